@@ -1,0 +1,78 @@
+"""The one way in for users' arrays and seeds: checked, and never silently rounded or wrapped."""
+
+from __future__ import annotations
+
+import operator
+import os
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+_SIGNS = {"black": 1, "white": -1}
+
+
+def grids(cells: ArrayLike) -> NDArray[np.int8]:
+    """A grid or a batch of grids as C-order int8. The core checks the values of int8 input."""
+    array = np.asarray(cells)
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"expected Boards, or grids of integers or floats, not {array.dtype}")
+    if array.ndim not in (2, 3):
+        raise ValueError(f"expected a grid (S, S) or a batch (N, S, S), not shape {array.shape}")
+    if array.dtype == np.int8:
+        return np.ascontiguousarray(array)
+    with np.errstate(invalid="ignore"):
+        narrowed = array.astype(np.int8, order="C")
+    changed = narrowed != array
+    if changed.any():
+        *batch, row, col = index = np.unravel_index(changed.argmax(), array.shape)
+        place = "".join(f"position {position}: " for position in batch)
+        raise ValueError(
+            f"{place}cell ({row}, {col}) holds {array[index]}; "
+            "a cell must be 1 (black), -1 (white) or 0"
+        )
+    return narrowed
+
+
+def one_grid(cells: ArrayLike) -> NDArray[np.int8]:
+    grid = grids(cells)
+    if grid.ndim != 2:
+        raise ValueError(f"expected one grid (S, S), not shape {grid.shape}")
+    return grid
+
+
+def movers(to_move: str | ArrayLike, count: int) -> NDArray[np.int8]:
+    """One colour, or one for each position, as `count` signs."""
+    if isinstance(to_move, str):
+        if to_move not in _SIGNS:
+            raise ValueError(f'to_move must be "black" or "white", not {to_move!r}')
+        to_move = _SIGNS[to_move]
+    signs = np.asarray(to_move)
+    if signs.dtype.kind not in "iuf":
+        raise TypeError(f"to_move must be a colour or an array of 1 and -1, not {signs.dtype}")
+    if signs.shape not in ((), (count,)):
+        raise ValueError(f"to_move has shape {signs.shape}, but there are {count} positions")
+    wrong = np.abs(signs) != 1
+    if wrong.any():
+        raise ValueError(f"to_move must hold 1 (black) or -1 (white), not {signs[wrong][0]}")
+    return np.full(count, signs, np.int8)
+
+
+def integers(name: str, values: Any) -> NDArray[np.int64]:
+    """Integers of any width as aligned, contiguous int64."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must be integers, not {array.dtype}")
+    return array.astype(np.int64, order="C")
+
+
+def seed(value: SupportsIndex | None) -> int:
+    """A seed of any size as 64 bits; `None` draws one from the system."""
+    if value is None:
+        return int.from_bytes(os.urandom(8), "little")
+    number = operator.index(value)
+    if number < 0:
+        raise ValueError(f"a seed cannot be negative, but got {number}")
+    return number % 2**64

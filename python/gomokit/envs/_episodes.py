@@ -1,0 +1,134 @@
+"""What the single and the vector environment share: options, spaces and Python opponents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from gymnasium import spaces
+
+from gomokit import _core
+from gomokit._core import Board
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+Opponent: TypeAlias = str | Callable[[Board], Any] | None
+Opening: TypeAlias = int | str | Iterable[Any] | None
+
+RENDER_MODES = ["ansi"]
+
+
+class Episodes:
+    """Native games, and the opponent that must be asked from Python, if there is one."""
+
+    def __init__(
+        self,
+        count: int,
+        *,
+        rule: str,
+        size: int | None,
+        opponent: Opponent,
+        color: str,
+        planes: str | Sequence[str],
+        dtype: DTypeLike,
+        observation: str,
+        opening: Opening,
+        illegal: str,
+        render_mode: str | None,
+        threads: int | None,
+        copy: bool,
+    ) -> None:
+        check_choice("color", color, ["black", "white", "random"])
+        check_choice("observation", observation, ["planes", "dict"])
+        check_choice("illegal", illegal, ["lose", "raise"])
+        check_choice("render_mode", render_mode, [None, *RENDER_MODES])
+        if not (opponent is None or isinstance(opponent, str) or callable(opponent)):
+            raise TypeError(f"opponent must be a name, a callable or None, not {opponent!r}")
+        self.opponent = opponent if callable(opponent) else None
+        self.as_dict = observation == "dict"
+        self._settings: dict[str, Any] = {
+            "count": count,
+            "rule": rule,
+            "size": size,
+            "opponent": opponent if isinstance(opponent, str) else None,
+            "external": self.opponent is not None,
+            "color": None if color == "random" else color,
+            "planes": planes,
+            "dtype": dtype,
+            "opening": openings(opening, rule, size),
+            "raise_illegal": illegal == "raise",
+            "threads": threads,
+            "copy": copy,
+        }
+        self.games = _core.Games(**self._settings)
+
+    def observation_space(self, *lead: int) -> spaces.Space[Any]:
+        """The space of one observation, or with `lead` of a batch."""
+        shape = self.games.shape
+        box = _broadcast_box if lead else partial(spaces.Box, 0, 1)
+        planes = box((*lead, *shape), self._settings["dtype"])
+        if not self.as_dict:
+            return planes
+        mask = box((*lead, shape[1] * shape[2]), np.int8)
+        return spaces.Dict({"observation": planes, "action_mask": mask})
+
+    def observation(self, planes: Any, mask: Any) -> Any:
+        return {"observation": planes, "action_mask": mask} if self.as_dict else planes
+
+    def change(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        """Calls `action` and lets a Python opponent reply. If either fails, nothing has changed."""
+        if self.opponent is None:
+            return action(*arguments)
+        before = self.games.state()
+        try:
+            result = action(*arguments)
+            while waiting := self.games.waiting():
+                for index in waiting:
+                    self.games.reply(index, self.opponent(self.games.board(index)))
+        except BaseException:
+            self.games.restore(before)
+            raise
+        return result
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "games": self.games.state()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.games = _core.Games(**self._settings)
+        self.games.restore(state["games"])
+
+
+def check_choice(name: str, value: object, choices: Sequence[str | None]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def openings(opening: Opening, rule: str, size: int | None) -> int | list[Board]:
+    """A number of random stones, or the listed openings as boards."""
+    if opening is None:
+        return 0
+    if isinstance(opening, str):
+        opening = [opening]
+    if not isinstance(opening, Iterable):
+        return opening
+    Board(rule=rule, size=size)  # A bad rule or size is not the fault of any opening.
+    boards = []
+    for index, moves in enumerate(opening):
+        try:
+            boards.append(Board(moves, rule, size))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"opening {index}: {error}") from None
+    return boards
+
+
+def _broadcast_box(shape: tuple[int, ...], dtype: Any) -> spaces.Box:
+    """`Box(0, 1, shape, dtype)` with broadcast bounds: stored ones would outweigh the games."""
+    box = spaces.Box(0, 1, (1,), dtype)
+    spaces.Space.__init__(box, shape, dtype)
+    for bound in ("low", "high", "bounded_below", "bounded_above"):
+        setattr(box, bound, np.broadcast_to(getattr(box, bound), shape))
+    return box

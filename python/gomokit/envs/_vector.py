@@ -1,0 +1,231 @@
+"""Many games as one Gymnasium vector environment."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from gomokit import _inputs
+from gomokit._core import Board
+from gomokit.envs._episodes import RENDER_MODES, Episodes, Opening, Opponent
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+    Info: TypeAlias = dict[str, Any]
+    Step: TypeAlias = tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any], Info]
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """`num_envs` games stepped together in native code. The game options are those of `Env`.
+
+    Args:
+        threads: The most threads to use; by default every core this process may use.
+        autoreset_mode: A `gymnasium.vector.AutoresetMode`, its value or its name.
+        copy: If False, each step overwrites the observations and masks of the one before.
+
+    After `reset(seed=s)`, game `i` is the game of an `Env` after `reset(seed=s + i)`.
+
+    >>> envs = VectorEnv(64, "renju", opponent=None)
+    >>> planes, info = envs.reset(seed=0)
+    >>> planes, rewards, terminated, truncated, info = envs.step(envs.sample_actions())
+    >>> planes.shape, info["action_mask"].shape
+    ((64, 4, 15, 15), (64, 225))
+    """
+
+    metadata = {  # noqa: RUF012
+        "render_modes": RENDER_MODES,
+        "render_fps": 4,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        num_envs: int,
+        rule: str = "freestyle",
+        size: int | None = None,
+        opponent: Opponent = "blocker",
+        color: str = "black",
+        planes: str | Sequence[str] = "stones",
+        dtype: DTypeLike = np.uint8,
+        observation: str = "planes",
+        opening: Opening = None,
+        illegal: str = "lose",
+        render_mode: str | None = None,
+        *,
+        threads: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
+    ) -> None:
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self._episodes = Episodes(
+            num_envs,
+            rule=rule,
+            size=size,
+            opponent=opponent,
+            color=color,
+            planes=planes,
+            dtype=dtype,
+            observation=observation,
+            opening=opening,
+            illegal=illegal,
+            render_mode=render_mode,
+            threads=threads,
+            copy=copy,
+        )
+        self.num_envs = int(num_envs)
+        self.render_mode = render_mode
+        actions = self._episodes.games.shape[1] ** 2
+        self.single_observation_space = self._episodes.observation_space()
+        self.observation_space = self._episodes.observation_space(self.num_envs)
+        self.single_action_space = gymnasium.spaces.Discrete(actions)
+        self.action_space = gymnasium.spaces.MultiDiscrete(np.full(self.num_envs, actions))
+        self._everyone = np.ones(self.num_envs, np.bool_)
+
+    @property
+    def boards(self) -> list[Board]:
+        """Copies of the current boards."""
+        return [self._episodes.games.board(index) for index in range(self.num_envs)]
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, Info]:
+        """Restarts every game, or those of `options["reset_mask"]`."""
+        games = self._episodes.games
+        chosen = self._reset_mask(options)
+        seeds = self._seeds(seed)
+        first_seed = next((seed for seed in seeds if seed is not None), None)
+        if first_seed is not None:
+            super().reset(seed=first_seed)
+        reseeded = first_seed is not None or not games.started
+        if not games.started:
+            drawn = self.np_random.integers(2**63, size=self.num_envs).tolist()
+            seeds = [new if seed is None else seed for seed, new in zip_longest(seeds, drawn)]
+        self._episodes.change(games.reset, seeds, chosen)
+        if reseeded:
+            games.seed_sampler(int(self.np_random.integers(2**63)))
+        observations, _, _, _, info = self._result()
+        return observations, info
+
+    def step(self, actions: ArrayLike) -> Step:
+        episodes = self._episodes
+        checked = _inputs.integers("actions", actions)
+        if checked.shape != (self.num_envs,):
+            raise ValueError(f"actions must have shape ({self.num_envs},), not {checked.shape}")
+        mode = self.autoreset_mode
+        if mode is not AutoresetMode.SAME_STEP:
+            episodes.change(episodes.games.step, checked, mode is AutoresetMode.NEXT_STEP)
+            return self._result()
+        # The outer change makes the step and the restart succeed or fail together.
+        finals = episodes.change(self._step_and_restart, checked)
+        observations, rewards, terminated, truncated, info = self._result()
+        if finals:
+            info |= self._final_info(finals, rewards, terminated)
+        return observations, rewards, terminated, truncated, info
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """A uniformly random legal action for each game, following the seed given to `reset`."""
+        return self._episodes.games.sample_actions()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal actions as `(N, S*S)` bool."""
+        return self._episodes.games.action_masks()
+
+    def render(self) -> Any:
+        return tuple(map(str, self.boards)) if self.render_mode == "ansi" else None
+
+    def _step_and_restart(self, actions: NDArray[np.int64]) -> dict[int, Any]:
+        """Returns the last observation of each game that ended."""
+        games = self._episodes.games
+        self._episodes.change(games.step, actions, False)
+        finals = {index: games.observe_one(index) for index in games.done()}
+        games.reset_done()
+        return finals
+
+    def _final_info(
+        self, finals: dict[int, Any], rewards: NDArray[Any], terminated: NDArray[Any]
+    ) -> Info:
+        """Describes the games that ended, and enters them in `rewards` and `terminated`."""
+        observations = np.empty(self.num_envs, object)
+        masks = np.zeros((self.num_envs, self._episodes.games.shape[1] ** 2), np.int8)
+        movers = np.zeros(self.num_envs, np.int8)
+        illegal = []
+        for index, final in finals.items():
+            planes, masks[index], movers[index], rewards[index], terminated[index], reason = final
+            observations[index] = self._episodes.observation(planes, final[1])
+            if reason is not None:
+                illegal.append((index, reason))
+        return {
+            "final_obs": observations,
+            "_final_obs": terminated.copy(),
+            "final_info": _info(masks, movers, illegal, terminated),
+            "_final_info": terminated.copy(),
+        }
+
+    def _result(self) -> Step:
+        planes, masks, movers, rewards, done, illegal = self._episodes.games.observe()
+        info = _info(masks, movers, illegal, self._everyone)
+        truncated = np.zeros(self.num_envs, np.bool_)
+        return self._episodes.observation(planes, masks), rewards, done, truncated, info
+
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        if seed is None:
+            return []
+        if not isinstance(seed, Sequence | np.ndarray):
+            first = _inputs.seed(seed)
+            return [(first + index) % 2**64 for index in range(self.num_envs)]
+        if len(seed) != self.num_envs:
+            raise ValueError(f"expected one seed or {self.num_envs}, not {len(seed)}")
+        return [None if one is None else _inputs.seed(one) for one in seed]
+
+    def _reset_mask(self, options: dict[str, Any] | None) -> list[bool] | None:
+        if options is None or "reset_mask" not in options:
+            return None
+        mask = np.asarray(options["reset_mask"])
+        if mask.dtype != np.bool_:
+            raise TypeError(f"reset_mask must be bool, not {mask.dtype}")
+        if mask.shape != (self.num_envs,):
+            raise ValueError(f"reset_mask must have shape ({self.num_envs},), not {mask.shape}")
+        if not (self._episodes.games.started or mask.all()):
+            raise ValueError("the first reset must start every game")
+        chosen: list[bool] = mask.tolist()
+        return chosen
+
+
+def _info(
+    masks: NDArray[np.int8],
+    movers: NDArray[np.int8],
+    illegal: list[tuple[int, str]],
+    present: NDArray[np.bool_],
+) -> Info:
+    """Gymnasium's layout: beside each key, `_key` says which games have it."""
+    info: Info = {
+        "action_mask": masks,
+        "_action_mask": present.copy(),
+        "to_move": movers,
+        "_to_move": present.copy(),
+    }
+    if illegal:
+        reasons = np.empty(len(present), object)
+        for index, reason in illegal:
+            reasons[index] = reason
+        info["illegal_move"], info["_illegal_move"] = reasons, reasons.astype(np.bool_)
+    return info
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    for known in AutoresetMode:
+        if mode in (known, known.value, known.name, known.name.lower()):
+            return known
+    raise ValueError(
+        f"autoreset_mode must be one of {[m.value for m in AutoresetMode]}, not {mode!r}"
+    )

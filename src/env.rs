@@ -1,0 +1,169 @@
+//! Games as reinforcement-learning episodes.
+
+use crate::agents::Agent;
+use crate::board::{Board, IllegalMove};
+use crate::color::Color;
+use crate::error::InvalidInput;
+use crate::lines::cells::{self, Cell};
+use crate::lines::lanes::with_lanes;
+use crate::lines::{Lanes, Set};
+use crate::opening::Opening;
+use crate::planes::Planes;
+use crate::point::{Point, Size};
+use crate::random::{Rng, below, seeded};
+use crate::rule::Rule;
+use crate::threats::winning_points;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Opponent {
+    /// Self-play: the caller moves for both sides.
+    Nobody,
+    Native(Agent),
+    /// The caller supplies its moves, for as long as [`Game::awaits_opponent`].
+    External,
+}
+
+/// What the games of one environment have in common.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub rule: Rule,
+    pub size: Size,
+    pub opponent: Opponent,
+    /// The player's colour; `None` draws it for each episode.
+    pub color: Option<Color>,
+    pub opening: Opening,
+    pub planes: Planes,
+}
+
+#[derive(Debug, Clone)]
+pub struct Game {
+    pub board: Board,
+    /// Each game has its own generator, so that results do not depend on the threads.
+    pub rng: Rng,
+    /// Who is paid the reward. In self-play, the side that acted last.
+    pub player: Color,
+    /// The illegal action that lost the episode.
+    pub forfeit: Option<Point>,
+}
+
+impl Settings {
+    /// Refuses an opening that the opponent could finish before the player has moved.
+    pub fn check_opening(&self, index: usize, board: &Board) -> Result<(), InvalidInput> {
+        let turn = board.turn();
+        let opponent_starts = self.opponent != Opponent::Nobody && self.color != Some(turn.color);
+        let empty_points = self.size.area() - board.moves().len();
+        let can_end = empty_points <= turn.stones_left.into() || winning_points(board).is_some();
+        if opponent_starts && can_end {
+            return Err(InvalidInput(format!(
+                "opening {index} lets the opponent end the game before the player's first move"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Roughly how long one game's step takes, to plan threads.
+    pub fn step_nanos(&self) -> usize {
+        let judging = if self.rule == Rule::Renju { self.size.area() / 6 } else { 0 };
+        let reply = match self.opponent {
+            Opponent::Native(agent) => agent.nanos(self.size),
+            _ => 0,
+        };
+        12 + judging + reply
+    }
+
+    /// Plays one action in each game, and any native reply. A finished game ignores its action
+    /// and starts again; an illegal action loses.
+    pub fn step(&self, games: &mut [Game], actions: &[Point]) {
+        with_lanes!(self.size, lanes => {
+            for (game, &action) in games.iter_mut().zip(actions) {
+                if game.is_done() {
+                    game.restart(self);
+                    continue;
+                }
+                game.player = game.board.turn().color;
+                if game.board.play_in(lanes, action).is_err() {
+                    game.forfeit = Some(action);
+                }
+                if let Opponent::Native(agent) = self.opponent {
+                    game.reply(agent);
+                }
+            }
+        });
+    }
+
+    /// Writes each game's planes and its mask of legal actions.
+    pub fn observe<T: Cell>(&self, games: &[Game], planes: &mut [T], masks: &mut [i8]) {
+        let area = self.size.area();
+        let planes = planes.chunks_exact_mut(self.planes.count() * area);
+        let rows = games.iter().zip(planes).zip(masks.chunks_exact_mut(area));
+        with_lanes!(self.size, lanes => {
+            for ((game, planes), mask) in rows {
+                self.planes.write_in(lanes, game.board.position(), planes);
+                game.write_mask_in(lanes, mask);
+            }
+        });
+    }
+}
+
+impl Game {
+    /// A game that has not been started yet.
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            board: Board::new(settings.rule, settings.size),
+            rng: seeded(0),
+            player: Color::Black,
+            forfeit: None,
+        }
+    }
+
+    /// Sets up the next episode, with the moves of a native opponent that starts.
+    pub fn restart(&mut self, settings: &Settings) {
+        self.forfeit = None;
+        self.player = settings.color.unwrap_or_else(|| Color::ALL[below(&mut self.rng, 2)]);
+        settings.opening.set_up(&mut self.board, &mut self.rng);
+        if let Opponent::Native(agent) = settings.opponent {
+            self.reply(agent);
+        }
+    }
+
+    fn reply(&mut self, agent: Agent) {
+        while self.awaits_opponent() {
+            let point = agent.choose(&self.board, &mut self.rng).expect("the game goes on");
+            self.board.play(point).expect("agents choose legal moves");
+        }
+    }
+
+    /// Meaningless in self-play.
+    pub fn awaits_opponent(&self) -> bool {
+        !self.is_done() && self.board.turn().color != self.player
+    }
+
+    #[inline(always)]
+    pub fn is_done(&self) -> bool {
+        self.forfeit.is_some() || self.board.is_over()
+    }
+
+    #[inline(always)]
+    pub fn reward(&self) -> f32 {
+        match self.board.winner() {
+            Some(winner) => (winner.sign() * self.player.sign()).into(),
+            None if self.forfeit.is_some() => -1.0,
+            None => 0.0,
+        }
+    }
+
+    /// Why the episode was forfeited, if it was.
+    pub fn illegal_move(&self) -> Option<IllegalMove> {
+        self.board.check(self.forfeit?).err()
+    }
+
+    pub fn write_mask<T: Cell>(&self, out: &mut [T]) {
+        with_lanes!(self.board.size(), lanes => self.write_mask_in(lanes, out));
+    }
+
+    #[inline(always)]
+    fn write_mask_in<L: Lanes, T: Cell>(&self, lanes: L, out: &mut [T]) {
+        let legal = if self.is_done() { lanes.none() } else { self.board.legal_set(lanes) };
+        cells::write(lanes.simd(), &legal.bits(), out);
+    }
+}

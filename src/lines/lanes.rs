@@ -1,0 +1,278 @@
+//! Sets of points in vector registers, and the choice of instructions at run time.
+//!
+//! A kernel is a function generic over [`Lanes`], entered through [`with_lanes!`]. It is compiled
+//! for each instruction set and each board width. Code gets those instructions only by being
+//! inlined into the kernel, which is why so much here is `#[inline(always)]`.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not, Sub};
+use std::sync::LazyLock;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, u64x4};
+
+use super::Bits;
+use crate::error::{InvalidInput, by_name};
+use crate::point::Point;
+
+/// An instruction set, and the number of vectors that one board needs.
+pub trait Lanes: Copy {
+    type Simd: Simd;
+    type Set: Set;
+
+    fn simd(self) -> Self::Simd;
+    fn load(self, bits: &Bits) -> Self::Set;
+    fn none(self) -> Self::Set;
+
+    /// Runs `kernel` as a function of its own, for code that is large or recursive.
+    #[inline(never)]
+    fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R {
+        self.simd().vectorize(kernel)
+    }
+}
+
+/// A set of points; `a - b` is the difference.
+pub trait Set:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Sub<Output = Self>
+    + Not<Output = Self>
+{
+    /// Moves every bit to an action `by` lower, for `by` from 1 to 63.
+    fn lower(self, by: u32) -> Self;
+    /// Moves every bit to an action `by` higher, for `by` from 1 to 63.
+    fn raise(self, by: u32) -> Self;
+    fn any(self) -> bool;
+    fn contains(&self, point: Point) -> bool;
+    fn bits(self) -> Bits;
+}
+
+#[derive(Clone, Copy)]
+pub struct Vectors<S: Simd, const N: usize>(pub S);
+
+#[derive(Clone, Copy)]
+pub struct VectorSet<S: Simd, const N: usize>([u64x4<S>; N]);
+
+impl<S: Simd, const N: usize> Lanes for Vectors<S, N> {
+    type Simd = S;
+    type Set = VectorSet<S, N>;
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
+    fn load(self, bits: &Bits) -> Self::Set {
+        let mut set = self.none();
+        for i in 0..N {
+            set.0[i] = u64x4::from_slice(self.0, &bits.0[4 * i..4 * i + 4]);
+        }
+        set
+    }
+
+    #[inline(always)]
+    fn none(self) -> Self::Set {
+        VectorSet([u64x4::splat(self.0, 0); N])
+    }
+}
+
+impl<S: Simd, const N: usize> VectorSet<S, N> {
+    #[inline(always)]
+    fn splat(self, word: u32) -> u64x4<S> {
+        u64x4::splat(self.0[0].simd, word.into())
+    }
+}
+
+impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
+    #[inline(always)]
+    fn lower(mut self, by: u32) -> Self {
+        for i in 0..N {
+            let above = if i + 1 < N { self.0[i + 1] } else { self.splat(0) };
+            let carried = self.0[i].slide::<1>(above);
+            self.0[i] = self.0[i] >> by | carried << (64 - by);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn raise(self, by: u32) -> Self {
+        let mut raised = self;
+        for i in 0..N {
+            let below = if i > 0 { self.0[i - 1] } else { self.splat(0) };
+            let carried = below.slide::<3>(self.0[i]);
+            raised.0[i] = self.0[i] << by | carried >> (64 - by);
+        }
+        raised
+    }
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        let mut union = self.0[0];
+        for i in 1..N {
+            union |= self.0[i];
+        }
+        !union.simd_eq(0).all_true()
+    }
+
+    #[inline(always)]
+    fn contains(&self, point: Point) -> bool {
+        let word = point.index() / 64;
+        self.0[word / 4 % N][word % 4] >> (point.index() % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn bits(self) -> Bits {
+        let mut bits = Bits::EMPTY;
+        for i in 0..N {
+            self.0[i].store_slice(&mut bits.0[4 * i..4 * i + 4]);
+        }
+        bits
+    }
+}
+
+macro_rules! set_operator {
+    ($operator:ident, $method:ident, |$a:ident, $b:ident| $vectors:expr) => {
+        impl<S: Simd, const N: usize> $operator for VectorSet<S, N> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                for i in 0..N {
+                    let ($a, $b) = (self.0[i], other.0[i]);
+                    self.0[i] = $vectors;
+                }
+                self
+            }
+        }
+    };
+}
+set_operator!(BitAnd, bitand, |a, b| a & b);
+set_operator!(BitOr, bitor, |a, b| a | b);
+set_operator!(BitXor, bitxor, |a, b| a ^ b);
+set_operator!(Sub, sub, |a, b| a & !b);
+
+impl<S: Simd, const N: usize> Not for VectorSet<S, N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(mut self) -> Self {
+        for i in 0..N {
+            self.0[i] = !self.0[i];
+        }
+        self
+    }
+}
+
+/// The instruction sets that kernels are compiled for.
+#[derive(Clone, Copy)]
+pub enum Instructions {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    /// What every processor of the architecture has.
+    Baseline,
+}
+
+static CHOSEN: LazyLock<Instructions> =
+    LazyLock::new(|| Instructions::requested().unwrap_or(Instructions::Baseline));
+
+impl Instructions {
+    #[inline(always)]
+    pub fn chosen() -> Self {
+        *CHOSEN
+    }
+
+    /// The best that the processor has, unless the variable `GOMOKIT_SIMD` caps it.
+    pub fn requested() -> Result<Self, InvalidInput> {
+        let names = ["avx512", "avx2", "baseline"];
+        let cap = match std::env::var("GOMOKIT_SIMD") {
+            Ok(cap) if !cap.is_empty() => by_name("GOMOKIT_SIMD", &cap, &names, |name| name)?,
+            _ => names[0],
+        };
+        Ok(Self::best_up_to(cap, Level::new()))
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn best_up_to(cap: &str, level: Level) -> Self {
+        match (cap, level.as_avx512(), level.as_avx2()) {
+            ("avx512", Some(simd), _) => Self::Avx512(simd),
+            ("avx512" | "avx2", _, Some(simd)) => Self::Avx2(simd),
+            _ => Self::Baseline,
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn best_up_to(_: &str, _: Level) -> Self {
+        Self::Baseline
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            Self::Baseline => "baseline",
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn baseline() -> impl Simd {
+    Level::baseline().as_sse2().expect("x86-64 includes SSE2")
+}
+
+#[cfg(target_arch = "aarch64")]
+#[inline(always)]
+pub fn baseline() -> impl Simd {
+    Level::baseline().as_neon().expect("AArch64 includes NEON")
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[inline(always)]
+pub fn baseline() -> impl Simd {
+    fearless_simd::Fallback::new()
+}
+
+/// Evaluates `$kernel` as a function that may use the instructions of `$simd`.
+macro_rules! vectorized {
+    ($simd:expr, $kernel:expr) => {
+        fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || $kernel,
+        )
+    };
+}
+pub(crate) use vectorized;
+
+/// Evaluates `$kernel` with `$lanes` bound to the [`Lanes`] for this processor and `$size`.
+macro_rules! with_lanes {
+    ($size:expr, $lanes:ident => $kernel:expr) => {{
+        use $crate::lines::lanes::{Instructions, baseline};
+        let area = $size.area();
+        match Instructions::chosen() {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512(simd) => with_lanes!(@width simd, area, $lanes => $kernel),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(simd) => with_lanes!(@width simd, area, $lanes => $kernel),
+            Instructions::Baseline => with_lanes!(@width baseline(), area, $lanes => $kernel),
+        }
+    }};
+    (@width $simd:expr, $area:ident, $lanes:ident => $kernel:expr) => {
+        match $area {
+            ..=256 => with_lanes!(@run $simd, 1, $lanes => $kernel),
+            257..=512 => with_lanes!(@run $simd, 2, $lanes => $kernel),
+            _ => with_lanes!(@run $simd, 3, $lanes => $kernel),
+        }
+    };
+    (@run $simd:expr, $vectors:literal, $lanes:ident => $kernel:expr) => {{
+        let $lanes = $crate::lines::lanes::Vectors::<_, $vectors>($simd);
+        $crate::lines::lanes::vectorized!($lanes.0, $kernel)
+    }};
+}
+pub(crate) use with_lanes;

@@ -1,0 +1,106 @@
+//! Sharing a batch among threads, in a way that survives `fork` and can be interrupted.
+
+use std::num::NonZero;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{mem, process, thread};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Waking a thread takes tens of microseconds, so it must be given more work than that.
+const NANOS_PER_THREAD: usize = 60_000;
+/// Pieces this short keep the threads level and an interrupt prompt.
+const NANOS_PER_PIECE: usize = 30_000;
+/// More threads than this are never started, whatever is asked for.
+const MOST_THREADS: usize = 256;
+
+/// The pool, and the process that owns its threads.
+static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
+
+/// The threads for one batch: the caller's, and helpers if the work is worth waking them.
+pub struct Workers {
+    helpers: Option<(usize, Arc<ThreadPool>)>,
+    piece_len: usize,
+}
+
+/// The cores this process may use.
+pub fn available_cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+impl Workers {
+    /// Plans for `items` that take about `nanos` each. `None` means every core.
+    ///
+    /// Call this while holding the GIL: Python forks with it held, so a child never inherits
+    /// the pool's lock in its locked state.
+    pub fn new(threads: Option<usize>, items: usize, nanos: usize) -> Self {
+        let threads = match (items.saturating_mul(nanos) / NANOS_PER_THREAD).min(MOST_THREADS) {
+            0 | 1 => 1,
+            useful => useful.min(threads.unwrap_or_else(available_cores)),
+        };
+        let helpers = NonZero::new(threads.saturating_sub(1)).map(NonZero::get);
+        Self {
+            helpers: helpers.and_then(|count| Some((count, pool_of_at_least(count)?))),
+            piece_len: (NANOS_PER_PIECE / nanos).max(1),
+        }
+    }
+
+    /// How many items belong in each piece given to `run`.
+    pub fn piece_len(&self) -> usize {
+        self.piece_len
+    }
+
+    /// Does `work` on every piece. Only the calling thread runs `poll`, between its pieces.
+    ///
+    /// An error stops the batch. Pieces are started in order and the earliest error is
+    /// returned, so it does not depend on the number of threads.
+    pub fn run<P, E: Send>(
+        &self,
+        pieces: impl Iterator<Item = P> + Send,
+        work: impl Fn(P) -> Result<(), E> + Sync,
+        mut poll: impl FnMut() -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Some((helpers, pool)) = &self.helpers else {
+            return { pieces }.try_for_each(|piece| work(piece).and_then(|()| poll()));
+        };
+        let queue = Mutex::new((pieces.enumerate(), None::<(usize, E)>));
+        let drain = |poll: &mut dyn FnMut() -> Result<(), E>| {
+            let next = || match &mut *lock(&queue) {
+                (pieces, None) => pieces.next(),
+                (_, Some(_)) => None,
+            };
+            while let Some((index, piece)) = next() {
+                if let Err(error) = work(piece).and_then(|()| poll()) {
+                    let failure = &mut lock(&queue).1;
+                    if failure.as_ref().is_none_or(|(first, _)| index < *first) {
+                        *failure = Some((index, error));
+                    }
+                }
+            }
+        };
+        pool.in_place_scope(|scope| {
+            for _ in 0..*helpers {
+                scope.spawn(|_| drain(&mut || Ok(())));
+            }
+            drain(&mut poll);
+        });
+        let failure = lock(&queue).1.take();
+        failure.map_or(Ok(()), |(_, error)| Err(error))
+    }
+}
+
+/// `None` if the system refuses more threads; the caller then works alone.
+fn pool_of_at_least(threads: usize) -> Option<Arc<ThreadPool>> {
+    let mut slot = lock(&POOL);
+    let pid = process::id();
+    // A forked child has the parent's pool but none of its threads: even dropping it could hang.
+    mem::forget(slot.take_if(|(owner, _)| *owner != pid));
+    if slot.as_ref().is_none_or(|(_, pool)| pool.current_num_threads() < threads) {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().ok()?;
+        *slot = Some((pid, Arc::new(pool)));
+    }
+    slot.as_ref().map(|(_, pool)| Arc::clone(pool))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

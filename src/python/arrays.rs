@@ -1,0 +1,101 @@
+//! Making numpy arrays, and getting at their memory.
+
+use numpy::prelude::*;
+use numpy::{Element, PyArrayDescr, PyArrayDyn, PyReadwriteArrayDyn};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::convert::wrong_type;
+
+/// The element types that planes come in.
+#[derive(Clone, Copy)]
+pub enum PlaneType {
+    Uint8,
+    Float32,
+}
+
+impl FromPyObject<'_, '_> for PlaneType {
+    type Error = PyErr;
+
+    fn extract(dtype: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let py = dtype.py();
+        match PyArrayDescr::new(py, dtype) {
+            Ok(descr) if descr.is_equiv_to(&u8::get_dtype(py)) => Ok(Self::Uint8),
+            Ok(descr) if descr.is_equiv_to(&f32::get_dtype(py)) => Ok(Self::Float32),
+            Ok(descr) => {
+                Err(PyValueError::new_err(format!("planes are uint8 or float32, not {descr}")))
+            }
+            Err(_) => Err(wrong_type("the dtype uint8 or float32", &dtype)),
+        }
+    }
+}
+
+/// A new array, written by `fill`.
+pub fn filled<'py, T: Element>(
+    py: Python<'py>,
+    shape: &[usize],
+    fill: impl FnOnce(&mut [T]),
+) -> Bound<'py, PyAny> {
+    let array = PyArrayDyn::<T>::zeros(py, shape, false);
+    // SAFETY: nothing else refers to the array yet. The checked borrow would cost as much as
+    // writing a board's planes.
+    fill(unsafe { array.as_slice_mut() }.expect("a new array is contiguous"));
+    array.into_any()
+}
+
+/// Borrows an array whose memory is `len` elements in index order. A raw slice of any other
+/// layout would be silently transposed.
+pub fn writable<'py, T: Element>(
+    array: &Bound<'py, PyAny>,
+    len: usize,
+) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
+    let array = array.cast::<PyArrayDyn<T>>()?;
+    if !(array.is_c_contiguous() && array.is_aligned() && array.len() == len) {
+        return Err(PyValueError::new_err(format!(
+            "expected an aligned C-order array of {len} cells"
+        )));
+    }
+    Ok(array.try_readwrite()?)
+}
+
+/// Hands out large arrays of one shape, taking back those that the caller has dropped: fresh
+/// pages are many times slower to write than used ones.
+pub struct Recycler {
+    shape: Vec<usize>,
+    /// Whether an array that the caller still holds is left alone.
+    spare_held: bool,
+    recent: Vec<Py<PyAny>>,
+}
+
+impl Recycler {
+    /// Enough for a loop that holds this step's and the previous step's results.
+    const KEPT: usize = 3;
+
+    pub fn new(shape: Vec<usize>, spare_held: bool) -> Self {
+        Self { shape, spare_held, recent: Vec::new() }
+    }
+
+    /// An array with arbitrary contents.
+    pub fn take<'py, T: Element>(
+        &mut self,
+        py: Python<'py>,
+    ) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
+        let len = self.shape.iter().product();
+        for array in &self.recent {
+            // SAFETY: the pointer is to a live object, and the GIL is held. Views and buffer
+            // exports hold a reference too, so a count of one means that nobody else can see it.
+            let is_free = !self.spare_held || unsafe { pyo3::ffi::Py_REFCNT(array.as_ptr()) } == 1;
+            // The caller may have changed its shape, dtype or flags in place.
+            if is_free
+                && let Ok(array) = writable::<T>(array.bind(py), len)
+                && array.shape() == self.shape
+            {
+                return Ok(array);
+            }
+        }
+        let array = py.import("numpy")?.call_method1("empty", (&self.shape, T::get_dtype(py)))?;
+        self.recent.truncate(Self::KEPT - 1);
+        self.recent.insert(0, array.clone().unbind());
+        writable(&array, len)
+    }
+}

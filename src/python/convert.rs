@@ -1,0 +1,174 @@
+//! Reading Python arguments strictly: nothing is rounded, wrapped or guessed.
+
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyBytes, PyInt, PyList, PyString, PyTuple};
+
+use crate::color::Color;
+use crate::error::{InvalidInput, by_name, excerpt};
+use crate::planes::Planes;
+use crate::point::{BadPoint, Point, Size};
+use crate::rule::Rule;
+
+/// An `int` or a numpy integer, but not a `bool`.
+#[derive(Clone, Copy)]
+pub struct Integer(pub i64);
+
+impl FromPyObject<'_, '_> for Integer {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        match integer(&value) {
+            Ok(number) => Ok(Self(number)),
+            Err(NotInteger::Type) => Err(wrong_type("an integer", &value)),
+            Err(NotInteger::Huge) => {
+                Err(PyValueError::new_err(format!("{} is too large", show(&value))))
+            }
+        }
+    }
+}
+
+impl FromPyObject<'_, '_> for Rule {
+    type Error = PyErr;
+
+    fn extract(name: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        named("rule", &name, &Self::ALL, Self::name)
+    }
+}
+
+impl FromPyObject<'_, '_> for Color {
+    type Error = PyErr;
+
+    /// A name, or +1 or -1 as in arrays.
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let Ok(sign) = integer(&value) else {
+            return named("colour", &value, &Self::ALL, Self::name);
+        };
+        let color = i8::try_from(sign).ok().and_then(Self::from_sign);
+        Ok(color.ok_or_else(|| InvalidInput(format!("a colour is 1 or -1, not {sign}")))?)
+    }
+}
+
+enum NotInteger {
+    Type,
+    Huge,
+}
+
+fn integer(value: &Bound<'_, PyAny>) -> Result<i64, NotInteger> {
+    if !value.is_exact_instance_of::<PyInt>() && value.extract::<bool>().is_ok() {
+        return Err(NotInteger::Type);
+    }
+    value.extract().map_err(|error: PyErr| {
+        match error.is_instance_of::<PyOverflowError>(value.py()) {
+            true => NotInteger::Huge,
+            false => NotInteger::Type,
+        }
+    })
+}
+
+fn show(value: &Bound<'_, PyAny>) -> String {
+    value.repr().map_or_else(|_| "the value".into(), |text| excerpt(&text.to_string()))
+}
+
+pub fn wrong_type(expected: &str, value: &Bound<'_, PyAny>) -> PyErr {
+    PyTypeError::new_err(format!("expected {expected}, not {}", show(value)))
+}
+
+pub fn named<T: Copy>(
+    kind: &str,
+    name: &Bound<'_, PyAny>,
+    choices: &[T],
+    name_of: fn(T) -> &'static str,
+) -> PyResult<T> {
+    let text =
+        name.cast::<PyString>().map_err(|_| wrong_type(&format!("a {kind}'s name"), name))?;
+    Ok(by_name(kind, &text.to_string_lossy(), choices, name_of)?)
+}
+
+pub fn size(rule: Rule, side: Option<Integer>) -> PyResult<Size> {
+    Ok(rule.size(side.map(|side| side.0))?)
+}
+
+/// A count that must be at least 1.
+pub fn positive(name: &str, count: Integer) -> PyResult<usize> {
+    let refused = || PyValueError::new_err(format!("{name} must be at least 1, not {}", count.0));
+    usize::try_from(count.0).ok().filter(|&count| count > 0).ok_or_else(refused)
+}
+
+pub fn threads(threads: Option<Integer>) -> PyResult<Option<usize>> {
+    threads.map(|threads| positive("threads", threads)).transpose()
+}
+
+/// A point given as an action only.
+pub fn action(size: Size, value: &Bound<'_, PyAny>) -> PyResult<Point> {
+    match integer(value) {
+        Ok(action) => Ok(size.action(action)?),
+        Err(NotInteger::Huge) => {
+            Err(BadPoint::OffBoard(format!("action {}", show(value)), size).into())
+        }
+        Err(NotInteger::Type) => Err(wrong_type("an integer action", value)),
+    }
+}
+
+/// A point given as a name, an action or `(row, col)`.
+pub fn point(size: Size, value: &Bound<'_, PyAny>) -> PyResult<Point> {
+    if let Ok(name) = value.cast::<PyString>() {
+        return Ok(size.parse(&name.to_string_lossy())?);
+    }
+    let is_sequence = value.is_instance_of::<PyTuple>()
+        || value.is_instance_of::<PyList>()
+        || value.is_instance_of::<numpy::PyUntypedArray>();
+    if is_sequence && value.len().is_ok_and(|len| len == 2) {
+        let (row, col): (Integer, Integer) =
+            (value.get_item(0)?.extract()?, value.get_item(1)?.extract()?);
+        return Ok(size.pair(row.0, col.0)?);
+    }
+    action(size, value).map_err(|error| match error.is_instance_of::<PyTypeError>(value.py()) {
+        true => wrong_type("a point: a name like \"h8\", an integer action or (row, col)", value),
+        false => error,
+    })
+}
+
+/// Visits the points of a move string or of an iterable. An error says which of the `kind` it is
+/// about, counting from 1.
+pub fn for_each_point(
+    kind: &str,
+    size: Size,
+    points: Option<&Bound<'_, PyAny>>,
+    mut visit: impl FnMut(Point) -> PyResult<()>,
+) -> PyResult<()> {
+    let Some(points) = points else { return Ok(()) };
+    let mut visit = |index: usize, point: PyResult<Point>| {
+        let place = || format!("{kind} {}", index + 1);
+        point.and_then(&mut visit).map_err(|error| located(points.py(), error, &place()))
+    };
+    if let Ok(text) = points.cast::<PyString>() {
+        let text = text.to_string_lossy();
+        return size
+            .parse_all(&text)
+            .enumerate()
+            .try_for_each(|(i, point)| visit(i, point.map_err(PyErr::from)));
+    }
+    let is_bytes = points.is_instance_of::<PyBytes>() || points.is_instance_of::<PyByteArray>();
+    let items = points.try_iter().ok().filter(|_| !is_bytes);
+    let items =
+        items.ok_or_else(|| wrong_type("a move string or an iterable of points", points))?;
+    items.enumerate().try_for_each(|(i, item)| visit(i, point(size, &item?)))
+}
+
+/// The same kind of error, with `place` before its message.
+pub fn located(py: Python<'_>, error: PyErr, place: &str) -> PyErr {
+    PyErr::from_type(error.get_type(py), format!("{place}: {}", error.value(py)))
+}
+
+/// A set's name or a list of plane names; `None` is the default set.
+pub fn planes(rule: Rule, planes: Option<&Bound<'_, PyAny>>) -> PyResult<Planes> {
+    let Some(planes) = planes else { return Ok(Planes::set("stones", rule)?) };
+    if let Ok(set) = planes.cast::<PyString>() {
+        return Ok(Planes::set(&set.to_string_lossy(), rule)?);
+    }
+    let names: PyResult<Vec<String>> = planes.extract();
+    let names =
+        names.map_err(|_| wrong_type("a plane set's name or a list of plane names", planes))?;
+    Ok(Planes::named(&names, rule)?)
+}

@@ -1,0 +1,66 @@
+//! Seeded random positions and games.
+
+use gomokit::agents::Agent;
+use gomokit::board::Board;
+use gomokit::lines::Stones;
+use gomokit::point::Size;
+use gomokit::random::{Rng, below, seeded};
+use gomokit::rule::Rule;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::literal::Grid;
+
+pub fn cases(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+/// Any rule and size, with extra weight on small boards and on the sizes at which a board
+/// crosses into another word or vector.
+pub fn any_setting() -> impl Strategy<Value = (Rule, Size)> {
+    let side = prop_oneof![5..=26_i64, 5..=9_i64, select(&[8, 15, 16, 17, 22, 23, 26][..])];
+    (select(&Rule::ALL[..]), side)
+        .prop_filter_map("too small", |(rule, side)| Some((rule, rule.size(Some(side)).ok()?)))
+}
+
+pub fn any_rng() -> impl Strategy<Value = Rng> {
+    any::<u64>().prop_map(seeded)
+}
+
+/// Stones of each colour at their own density, so that long rows of one colour are common.
+pub fn scattered(size: Size, rng: &mut Rng) -> (Grid, Stones) {
+    let (black, white) = (below(rng, 55), below(rng, 30));
+    let cell = |_| match below(rng, 100) {
+        draw if draw < black => 1,
+        draw if draw < black + white => -1,
+        _ => 0,
+    };
+    let grid = Grid { side: size.side() as i32, cells: (0..size.area()).map(cell).collect() };
+    let stones = Stones::from_grid(size, &grid.cells).unwrap();
+    (grid, stones)
+}
+
+/// A finished game of random and sensible moves.
+pub fn game(rule: Rule, size: Size, rng: &mut Rng) -> Board {
+    let mut board = Board::new(rule, size);
+    let sensible = below(rng, 4);
+    loop {
+        let agent = if below(rng, 4) < sensible { Agent::Blocker } else { Agent::Random };
+        match agent.choose(&board, rng) {
+            Some(point) => board.play(point).unwrap(),
+            None => return board,
+        }
+    }
+}
+
+pub fn grid_of(board: &Board) -> Grid {
+    let mut cells = vec![9; board.size().area()];
+    board.stones().write_grid(&mut cells);
+    Grid { side: board.size().side() as i32, cells }
+}

@@ -1,0 +1,8 @@
+//! Property tests: the fast core against a literal reading of the rules.
+
+mod agents;
+mod board;
+mod generate;
+mod literal;
+mod parallel;
+mod shapes;
