@@ -10,6 +10,7 @@ use crate::lines::{Lanes, Set};
 use crate::opening::Opening;
 use crate::planes::Planes;
 use crate::point::{Point, Size};
+use crate::prefetch::prefetch;
 use crate::random::{Rng, below, seeded};
 use crate::rule::Rule;
 use crate::threats::winning_points;
@@ -46,6 +47,15 @@ pub struct Game {
     pub forfeit: Option<Point>,
 }
 
+/// What the player is told, with one row for each game.
+pub struct Report<'a, T> {
+    pub planes: &'a mut [T],
+    pub masks: &'a mut [i8],
+    pub movers: &'a mut [i8],
+    pub rewards: &'a mut [f32],
+    pub done: &'a mut [bool],
+}
+
 impl Settings {
     /// Refuses an opening that the opponent could finish before the player has moved.
     pub fn check_opening(&self, index: usize, board: &Board) -> Result<(), InvalidInput> {
@@ -71,37 +81,53 @@ impl Settings {
         12 + judging + reply
     }
 
-    /// Plays one action in each game, and any native reply. A finished game ignores its action
-    /// and starts again; an illegal action loses.
-    pub fn step(&self, games: &mut [Game], actions: &[Point]) {
+    /// Steps each game, if there are `actions`, and describes it in its row of `report`. Doing
+    /// both game by game lets one game's stores drain while the next is computed.
+    pub fn advance<T: Cell>(
+        &self,
+        games: &mut [Game],
+        actions: Option<&[Point]>,
+        report: Report<'_, T>,
+    ) {
+        let Report { mut planes, mut masks, movers, rewards, done } = report;
         with_lanes!(self.size, lanes => {
-            for (game, &action) in games.iter_mut().zip(actions) {
-                if game.is_done() {
-                    game.restart(self);
-                    continue;
+            let area = lanes.size().area();
+            for index in 0..games.len() {
+                // The processor's own prefetcher loses the games among the stores.
+                if let Some(soon) = games.get(index + 2) {
+                    prefetch(soon.board.moves().as_ptr_range().end);
                 }
-                game.player = game.board.turn().color;
-                if game.board.play_in(lanes, action).is_err() {
-                    game.forfeit = Some(action);
+                prefetch(games.as_ptr().wrapping_add(index + 6));
+                let game = &mut games[index];
+                if let Some(actions) = actions {
+                    game.step(lanes, self, actions[index]);
                 }
-                if let Opponent::Native(agent) = self.opponent {
-                    game.reply(agent);
-                }
-            }
-        });
-    }
-
-    /// Writes each game's planes and its mask of legal actions.
-    pub fn observe<T: Cell>(&self, games: &[Game], planes: &mut [T], masks: &mut [i8]) {
-        let area = self.size.area();
-        let planes = planes.chunks_exact_mut(self.planes.count() * area);
-        let rows = games.iter().zip(planes).zip(masks.chunks_exact_mut(area));
-        with_lanes!(self.size, lanes => {
-            for ((game, planes), mask) in rows {
-                self.planes.write_in(lanes, game.board.position(), planes);
+                (movers[index], rewards[index], done[index]) = (game.board.turn().color.sign(), game.reward(), game.is_done());
+                let (row, mask);
+                (row, planes) = planes.split_at_mut(self.planes.count() * area);
+                (mask, masks) = masks.split_at_mut(area);
+                self.planes.write_in(lanes, game.board.position(), row);
                 game.write_mask_in(lanes, mask);
             }
         });
+    }
+}
+
+impl<'a, T> Report<'a, T> {
+    /// The report cut into pieces of `len` games.
+    pub fn pieces(self, len: usize) -> impl Iterator<Item = Self> {
+        let games = self.done.len();
+        let (cells, area) = (self.planes.len() / games, self.masks.len() / games);
+        (self.planes.chunks_mut(len * cells).zip(self.masks.chunks_mut(len * area)))
+            .zip(self.movers.chunks_mut(len).zip(self.rewards.chunks_mut(len)))
+            .zip(self.done.chunks_mut(len))
+            .map(|(((planes, masks), (movers, rewards)), done)| Self {
+                planes,
+                masks,
+                movers,
+                rewards,
+                done,
+            })
     }
 }
 
@@ -117,10 +143,29 @@ impl Game {
     }
 
     /// Sets up the next episode, with the moves of a native opponent that starts.
-    pub fn restart(&mut self, settings: &Settings) {
+    pub fn restart(&mut self, settings: &Settings, seed: Option<u64>) {
+        if let Some(seed) = seed {
+            self.rng = seeded(seed);
+        }
         self.forfeit = None;
         self.player = settings.color.unwrap_or_else(|| Color::ALL[below(&mut self.rng, 2)]);
         settings.opening.set_up(&mut self.board, &mut self.rng);
+        if let Opponent::Native(agent) = settings.opponent {
+            self.reply(agent);
+        }
+    }
+
+    /// Plays the action and any native reply. A finished game ignores the action and starts
+    /// again; an illegal action loses.
+    #[inline(always)]
+    fn step<L: Lanes>(&mut self, lanes: L, settings: &Settings, action: Point) {
+        if self.is_done() {
+            return self.restart(settings, None);
+        }
+        self.player = self.board.turn().color;
+        if self.board.play_in(lanes, action).is_err() {
+            self.forfeit = Some(action);
+        }
         if let Opponent::Native(agent) = settings.opponent {
             self.reply(agent);
         }
@@ -164,6 +209,6 @@ impl Game {
     #[inline(always)]
     fn write_mask_in<L: Lanes, T: Cell>(&self, lanes: L, out: &mut [T]) {
         let legal = if self.is_done() { lanes.none() } else { self.board.legal_set(lanes) };
-        cells::write(lanes.simd(), &legal.bits(), out);
+        cells::write(lanes, &legal.bits(), out);
     }
 }

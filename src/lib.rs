@@ -7,6 +7,7 @@ pub mod color;
 pub mod error;
 pub mod parallel;
 pub mod point;
+pub mod prefetch;
 pub mod random;
 pub mod rule;
 pub mod symmetry;

@@ -8,8 +8,12 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Waking a thread takes tens of microseconds, so it must be given more work than that.
 const NANOS_PER_THREAD: usize = 60_000;
-/// Pieces this short keep the threads level and an interrupt prompt.
-const NANOS_PER_PIECE: usize = 30_000;
+/// A piece must be long enough to make taking it from the queue free.
+const LEAST_NANOS_PER_PIECE: usize = 10_000;
+/// Many pieces keep the threads level to the end.
+const PIECES_PER_THREAD: usize = 32;
+/// No piece is planned to take longer than this, so that an interrupt is prompt.
+const MOST_NANOS_PER_PIECE: usize = 4_000_000;
 /// More threads than this are never started, whatever is asked for.
 const MOST_THREADS: usize = 256;
 
@@ -38,9 +42,13 @@ impl Workers {
             useful => useful.min(threads.unwrap_or_else(available_cores)),
         };
         let helpers = NonZero::new(threads.saturating_sub(1)).map(NonZero::get);
+        let pieces = if threads > 1 { threads * PIECES_PER_THREAD } else { 1 };
         Self {
             helpers: helpers.and_then(|count| Some((count, pool_of_at_least(count)?))),
-            piece_len: (NANOS_PER_PIECE / nanos).max(1),
+            piece_len: items
+                .div_ceil(pieces)
+                .clamp(LEAST_NANOS_PER_PIECE / nanos, MOST_NANOS_PER_PIECE / nanos)
+                .max(1),
         }
     }
 
@@ -51,25 +59,33 @@ impl Workers {
 
     /// Does `work` on every piece. Only the calling thread runs `poll`, between its pieces.
     ///
-    /// An error stops the batch. Pieces are started in order and the earliest error is
-    /// returned, so it does not depend on the number of threads.
-    pub fn run<P, E: Send>(
+    /// An error stops the pieces after its own. The earliest is returned, so it does not depend
+    /// on the number of threads.
+    pub fn run<P: Send, E: Send>(
         &self,
-        pieces: impl Iterator<Item = P> + Send,
+        pieces: impl Iterator<Item = P>,
         work: impl Fn(P) -> Result<(), E> + Sync,
         mut poll: impl FnMut() -> Result<(), E>,
     ) -> Result<(), E> {
         let Some((helpers, pool)) = &self.helpers else {
             return { pieces }.try_for_each(|piece| work(piece).and_then(|()| poll()));
         };
-        let queue = Mutex::new((pieces.enumerate(), None::<(usize, E)>));
+        // Threads that write next to each other would fault in, and clear, the same huge page.
+        // So pieces are dealt in turn from as many far-apart regions as there are threads.
+        let mut pieces: Vec<(usize, P)> = pieces.enumerate().collect();
+        let region_len = pieces.len().div_ceil(helpers + 1);
+        pieces.sort_by_key(|(index, _)| index % region_len);
+        let queue = Mutex::new((pieces.into_iter(), None::<(usize, E)>));
         let drain = |poll: &mut dyn FnMut() -> Result<(), E>| {
-            let next = || match &mut *lock(&queue) {
-                (pieces, None) => pieces.next(),
-                (_, Some(_)) => None,
+            let next = || {
+                let (pieces, failure) = &mut *lock(&queue);
+                pieces.find(|(index, _)| failure.as_ref().is_none_or(|(first, _)| index < first))
             };
             while let Some((index, piece)) = next() {
-                if let Err(error) = work(piece).and_then(|()| poll()) {
+                let outcome = work(piece).map_err(|error| (index, error));
+                if let Err((index, error)) =
+                    outcome.and_then(|()| poll().map_err(|error| (0, error)))
+                {
                     let failure = &mut lock(&queue).1;
                     if failure.as_ref().is_none_or(|(first, _)| index < *first) {
                         *failure = Some((index, error));

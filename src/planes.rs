@@ -5,7 +5,7 @@ use crate::color::Color;
 use crate::error::{InvalidInput, by_name};
 use crate::lines::cells::{self, Cell};
 use crate::lines::lanes::with_lanes;
-use crate::lines::{Lanes, Set};
+use crate::lines::{Lanes, Set, unroll};
 use crate::point::Size;
 use crate::rule::Rule;
 use crate::shapes::{DoubleThreat, Shape, ShapeSets};
@@ -33,12 +33,17 @@ enum Plane {
     History(u8),
 }
 
+/// Every named set begins with these.
+const USUAL: [Plane; 4] =
+    [Plane::Stones(Side::Own), Plane::Stones(Side::Opponent), Plane::LastMove, Plane::BlackToMove];
+
 /// A choice of planes, in order.
 #[derive(Debug, Clone)]
 pub struct Planes {
     planes: Vec<Plane>,
     /// Whether any plane needs shapes or the rules, which cost far more than stones.
     needs_analysis: bool,
+    starts_as_usual: bool,
 }
 
 impl Side {
@@ -53,7 +58,7 @@ impl Side {
 
     #[inline(always)]
     fn color(self, mover: Color) -> Color {
-        Color::ALL[self as usize ^ mover as usize]
+        if self == Self::Own { mover } else { !mover }
     }
 }
 
@@ -73,9 +78,8 @@ impl Plane {
     }
 
     fn stones(rule: Rule) -> impl Iterator<Item = Self> {
-        let [own, opponent] = Side::ALL.map(Self::Stones);
         let mid_turn = (rule.stones_per_turn() > 1).then_some(Self::LastStoneOfTurn);
-        [own, opponent, Self::LastMove, Self::BlackToMove].into_iter().chain(mid_turn)
+        USUAL.into_iter().chain(mid_turn)
     }
 
     fn patterns(rule: Rule) -> impl Iterator<Item = Self> {
@@ -117,7 +121,11 @@ impl Planes {
         use Plane::*;
         let is_analysed =
             |plane: &Plane| matches!(plane, Legal | Forbidden | Shape(..) | Double(..));
-        Self { needs_analysis: planes.iter().any(is_analysed), planes }
+        Self {
+            needs_analysis: planes.iter().any(is_analysed),
+            starts_as_usual: planes.starts_with(&USUAL),
+            planes,
+        }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -152,39 +160,63 @@ impl Planes {
     /// [`Self::write`], for a caller that is a kernel already.
     #[inline(always)]
     pub fn write_in<L: Lanes, T: Cell>(&self, lanes: L, position: Position<'_>, out: &mut [T]) {
-        let (simd, turn) = (lanes.simd(), position.turn);
-        let area = position.stones.size().area();
-        let analysed;
-        let analysis = if self.needs_analysis {
-            analysed = Analysis::new(lanes, position);
-            Some(&analysed)
-        } else {
-            None
-        };
-        let mut rest = out;
-        for &plane in &self.planes {
-            let out;
-            (out, rest) = rest.split_at_mut(area);
-            match plane {
-                Plane::Stones(side) => {
-                    cells::write(simd, position.stones.of(side.color(turn.color)), out)
+        let mut out = out;
+        let mut planes = &self.planes[..];
+        if self.starts_as_usual {
+            // Spelt out, these cost little more than the stores themselves.
+            unroll!(index in [0, 1, 2, 3] {
+                out = write_plane(lanes, USUAL[index], position, None, out);
+            });
+            planes = &planes[USUAL.len()..];
+        }
+        if planes.is_empty() {
+            return;
+        }
+        lanes.outlined(
+            #[inline(always)]
+            move || {
+                let analysed;
+                let mut analysis = None;
+                if self.needs_analysis {
+                    analysed = Analysis::new(lanes, position);
+                    analysis = Some(&analysed);
                 }
-                Plane::LastMove => write_move(lanes, position, 1, out),
-                Plane::History(age) => write_move(lanes, position, age.into(), out),
-                Plane::BlackToMove => cells::fill(simd, (turn.color == Color::Black).into(), out),
-                Plane::LastStoneOfTurn => cells::fill(simd, (turn.stones_left == 1).into(), out),
-                _ => {
-                    let analysis = analysis.expect("the planes asked for an analysis");
-                    cells::write(simd, &analysis.points(plane).bits(), out);
+                for &plane in planes {
+                    out = write_plane(lanes, plane, position, analysis, out);
                 }
-            }
+            },
+        );
+    }
+}
+
+/// Writes the first plane of `out` and returns the others.
+#[inline(always)]
+fn write_plane<'a, L: Lanes, T: Cell>(
+    lanes: L,
+    plane: Plane,
+    position: Position<'_>,
+    analysis: Option<&Analysis<L::Set>>,
+    out: &'a mut [T],
+) -> &'a mut [T] {
+    let Position { stones, turn, .. } = position;
+    let (out, rest) = out.split_at_mut(lanes.size().area());
+    match plane {
+        Plane::Stones(side) => cells::write(lanes, stones.of(side.color(turn.color)), out),
+        Plane::LastMove => write_move(lanes, position, 1, out),
+        Plane::History(age) => write_move(lanes, position, age.into(), out),
+        Plane::BlackToMove => cells::fill(lanes, (turn.color == Color::Black).into(), out),
+        Plane::LastStoneOfTurn => cells::fill(lanes, (turn.stones_left == 1).into(), out),
+        _ => {
+            let analysis = analysis.expect("the planes asked for an analysis");
+            cells::write(lanes, &analysis.points(plane).bits(), out);
         }
     }
+    rest
 }
 
 #[inline(always)]
 fn write_move<L: Lanes, T: Cell>(lanes: L, position: Position<'_>, age: usize, out: &mut [T]) {
-    cells::fill(lanes.simd(), 0, out);
+    cells::fill(lanes, 0, out);
     if let Some(index) = position.moves.len().checked_sub(age) {
         out[position.moves[index].index()] = T::from_byte(1);
     }

@@ -41,6 +41,8 @@ impl Size {
     pub const MIN: usize = 5;
     /// One column for each letter.
     pub const MAX: usize = 26;
+    /// The tournament board of the five-in-a-row games.
+    pub const USUAL: Self = Self(15);
 
     pub fn new(side: i64) -> Result<Self, InvalidInput> {
         let (min, max) = (Self::MIN as i64, Self::MAX as i64);
@@ -87,13 +89,20 @@ impl Size {
     }
 
     /// The points of many actions, or the place of the first bad one.
-    pub fn actions(self, actions: &[i64]) -> Result<Vec<Point>, (usize, BadPoint)> {
-        let highest = actions.iter().fold(0, |highest, &action| highest.max(action as u64));
-        if highest < self.area() as u64 {
-            return Ok(actions.iter().map(|&action| Point(action as u16)).collect());
+    pub fn actions<T: Copy + Into<i64>>(
+        self,
+        actions: &[T],
+    ) -> Result<Vec<Point>, (usize, BadPoint)> {
+        let actions = actions.iter().map(|&action| action.into());
+        // Without branches, so that the usual case is vectorised.
+        let signs = actions.clone().fold(0, |signs, action| {
+            signs | action | (self.area() as i64 - 1).wrapping_sub(action)
+        });
+        if signs >= 0 {
+            return Ok(actions.map(|action| Point(action as u16)).collect());
         }
-        let checked = |(index, &action)| self.action(action).map_err(|error| (index, error));
-        actions.iter().enumerate().map(checked).collect()
+        let checked = |(index, action)| self.action(action).map_err(|error| (index, error));
+        actions.enumerate().map(checked).collect()
     }
 
     pub fn pair(self, row: i64, col: i64) -> Result<Point, BadPoint> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::color::Color;
 use crate::lines::lanes::with_lanes;
-use crate::lines::{Axis, Bits, Lanes, Set, Sight, Stones, cells, in_two};
+use crate::lines::{Axis, Bits, Lanes, Set, Sight, Stones, cells, in_two, unroll};
 use crate::point::Point;
 use crate::rule::Goal;
 
@@ -60,7 +60,7 @@ impl Fouls {
     pub fn write(stones: &Stones, out: &mut [u8]) {
         let fouls = Self::of(stones);
         let values = fouls.kinds().map(|(points, foul)| (points, foul as u8));
-        with_lanes!(stones.size(), lanes => cells::write_values(lanes.simd(), &values, out));
+        with_lanes!(stones.size(), lanes => cells::write_values(lanes, &values, out));
     }
 
     fn kinds(&self) -> [(&Bits, Foul); 3] {
@@ -126,7 +126,8 @@ impl<S: Set> Survey<S> {
         let none = lanes.none();
         let (mut five, mut five_or_more, mut four, mut double_four) = (none, none, none, none);
         let (mut frames, mut threes) = ([none; 4], [none; 4]);
-        for (direction, axis) in stones.geometry().axes.iter().enumerate() {
+        unroll!(direction in [0, 1, 2, 3] {
+            let axis = &lanes.geometry().axes[direction];
             let sight = Sight::new(lanes, axis, own, free);
             let stretches = sight.stretches();
             let spoilt = sight.spoilt_windows(axis, Goal::ExactlyFive, none);
@@ -141,7 +142,7 @@ impl<S: Set> Survey<S> {
                 - (sight.own.behind[2] | sight.own.ahead[4] | spoilt);
             frames[direction] = open_ends & (stretches[4][2] - stretches[4][1]);
             threes[direction] = axis.cover(frames[direction], 4);
-        }
+        });
         let [a, b, c, d] = threes;
         let empty = free - own;
         Self {
@@ -189,7 +190,7 @@ impl<S: Set> Survey<S> {
         point: Point,
         direction: usize,
     ) -> bool {
-        let axis = &stones.geometry().axes[direction];
+        let axis = &lanes.geometry().axes[direction];
         for back in 0..4 {
             let Some(start) = point.index().checked_sub(back * axis.step as usize) else {
                 break;

@@ -91,7 +91,7 @@ impl Rule {
 
     /// The board of the given side, or the rule's usual one.
     pub fn size(self, side: Option<i64>) -> Result<Size, InvalidInput> {
-        let usual = if self == Self::Connect6 { 19 } else { 15 };
+        let usual = if self == Self::Connect6 { 19 } else { Size::USUAL.side() as i64 };
         let size = Size::new(side.unwrap_or(usual))?;
         let shortest = self.goal(Color::Black).length();
         if size.side() < shortest {

@@ -2,7 +2,7 @@
 
 use crate::board::Board;
 use crate::color::Color;
-use crate::lines::Bits;
+use crate::lines::{Bits, Geometry};
 
 /// A window that its owner can fill.
 struct Threat {
@@ -19,7 +19,7 @@ fn threats(board: &Board, color: Color, stones: u8) -> Vec<Threat> {
     };
     let is_empty = |&point: &_| !placed.is_occupied(point);
     let mut threats = Vec::new();
-    for (axis, starts) in placed.geometry().axes.iter().zip(&starts) {
+    for (axis, starts) in Geometry::of(board.size()).axes.iter().zip(&starts) {
         for start in starts.iter() {
             let points = (0..goal.length()).map(|steps| axis.advance(start, steps));
             let gaps: Bits = points.filter(is_empty).collect();

@@ -68,6 +68,13 @@ def integers(name: str, values: Any) -> NDArray[np.int64]:
     return array.astype(np.int64, order="C")
 
 
+def actions(values: Any, count: int) -> NDArray[np.int64]:
+    array = integers("actions", values)
+    if array.shape != (count,):
+        raise ValueError(f"actions must have shape ({count},), not {array.shape}")
+    return array
+
+
 def seed(value: SupportsIndex | None) -> int:
     """A seed of any size as 64 bits; `None` draws one from the system."""
     if value is None:

@@ -16,7 +16,7 @@ pub fn best_points<L: Lanes>(lanes: L, board: &Board, allowed: L::Set) -> L::Set
         }
     }
     for color in [mover, !mover] {
-        let points = allowed & around(lanes, board, &last_stone(board, color));
+        let points = allowed & around(lanes, &last_stone(board, color));
         if points.any() {
             return points;
         }
@@ -35,7 +35,7 @@ fn longest_line_ends<L: Lanes>(
 ) -> Option<L::Set> {
     let (stones, rule) = (board.stones(), board.rule());
     let (mut strongest, mut points) = (usize::MAX, lanes.none());
-    for axis in &stones.geometry().axes {
+    for axis in &lanes.geometry().axes {
         let shapes = ShapeSets::along(lanes, stones, rule, color, axis);
         let touching = allowed & axis.beside(lanes, lanes.load(stones.of(color)));
         for &shape in Shape::ladder(rule) {
@@ -58,9 +58,9 @@ fn last_stone(board: &Board, color: Color) -> Bits {
 
 /// The points next to one of `stones`, in any direction.
 #[inline(always)]
-fn around<L: Lanes>(lanes: L, board: &Board, stones: &Bits) -> L::Set {
+fn around<L: Lanes>(lanes: L, stones: &Bits) -> L::Set {
     let mut around = lanes.none();
-    for axis in &board.stones().geometry().axes {
+    for axis in &lanes.geometry().axes {
         around = around | axis.beside(lanes, lanes.load(stones));
     }
     around

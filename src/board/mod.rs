@@ -65,7 +65,7 @@ impl Position<'_> {
         with_lanes!(self.stones.size(), lanes => {
             let restricted = self.rule.restricts(self.turn.color);
             let forbidden = if restricted { self.forbidden(lanes) } else { lanes.none() };
-            cells::write(lanes.simd(), &self.legal(lanes, forbidden).bits(), out);
+            cells::write(lanes, &self.legal(lanes, forbidden).bits(), out);
         });
     }
 
@@ -169,7 +169,7 @@ impl Board {
     }
 
     pub fn write_legal<T: Cell>(&self, out: &mut [T]) {
-        with_lanes!(self.size(), lanes => cells::write(lanes.simd(), &self.legal_set(lanes).bits(), out));
+        with_lanes!(self.size(), lanes => cells::write(lanes, &self.legal_set(lanes).bits(), out));
     }
 
     pub fn random_move(&self, rng: &mut Rng) -> Option<Point> {
@@ -216,8 +216,8 @@ impl Board {
     pub fn play_in<L: Lanes>(&mut self, lanes: L, point: Point) -> Result<(), IllegalMove> {
         self.check(point)?;
         let color = self.turn.color;
-        self.stones.place(point, color);
         self.moves.push(point);
+        self.stones.place_in(lanes, point, color);
         self.turn = self.rule.turn_after(self.turn);
         let won = self.stones.has_won(lanes, self.rule.goal(color), color);
         self.settle_in(lanes, won.then_some(color));
@@ -264,10 +264,11 @@ impl Board {
     fn settle_in<L: Lanes>(&mut self, lanes: L, winner: Option<Color>) {
         if self.rule == Rule::Renju {
             // A stone can change a verdict anywhere on the board, so none is kept.
-            self.forbidden = match self.rule.restricts(self.turn.color) {
-                true => renju::forbidden(lanes, &self.stones).bits(),
-                false => Bits::EMPTY,
+            let forbidden = match self.rule.restricts(self.turn.color) {
+                true => renju::forbidden(lanes, &self.stones),
+                false => lanes.none(),
             };
+            forbidden.store(&mut self.forbidden);
         }
         self.outcome = match winner {
             Some(color) => Some(Outcome::Win(color)),

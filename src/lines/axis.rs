@@ -32,6 +32,8 @@ static GEOMETRIES: [Geometry; SIZES] = {
 };
 
 impl Geometry {
+    pub const USUAL: &Self = &Self::new(Size::USUAL.side() as isize);
+
     #[inline(always)]
     pub fn of(size: Size) -> &'static Self {
         &GEOMETRIES[size.side() - Size::MIN]

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, mask8x64, u8x64};
 
-use super::Bits;
+use super::{Bits, Lanes};
 
 /// An element type of the arrays that are written.
 pub trait Cell: Copy + Send {
@@ -30,18 +30,19 @@ cell!(f32, |byte| byte.into());
 
 /// Writes 1 for the points of `bits` and 0 for the others.
 #[inline(always)]
-pub fn write<S: Simd, T: Cell>(simd: S, bits: &Bits, out: &mut [T]) {
-    write_values(simd, &[(bits, 1)], out);
+pub fn write<L: Lanes, T: Cell>(lanes: L, bits: &Bits, out: &mut [T]) {
+    write_values(lanes, &[(bits, 1)], out);
 }
 
 /// Writes for each point the bitwise or of the values of the sets that hold it.
 #[inline(always)]
-pub fn write_values<S: Simd, T: Cell, const K: usize>(
-    simd: S,
+pub fn write_values<L: Lanes, T: Cell, const K: usize>(
+    lanes: L,
     sets: &[(&Bits, u8); K],
     out: &mut [T],
 ) {
-    let area = out.len();
+    let (simd, area) = (lanes.simd(), lanes.size().area());
+    let out = &mut out[..area];
     for (index, block) in out.as_chunks_mut::<64>().0.iter_mut().enumerate() {
         store(bytes_from(simd, sets, 64 * index), block);
     }
@@ -53,9 +54,9 @@ pub fn write_values<S: Simd, T: Cell, const K: usize>(
 
 /// Gives every cell the same value, without the call that `fill` would make.
 #[inline(always)]
-pub fn fill<S: Simd, T: Cell>(simd: S, value: u8, out: &mut [T]) {
+pub fn fill<L: Lanes, T: Cell>(lanes: L, value: u8, out: &mut [T]) {
     static EVERY_POINT: Bits = Bits([!0; super::bits::WORDS]);
-    write_values(simd, &[(&EVERY_POINT, value)], out);
+    write_values(lanes, &[(&EVERY_POINT, value)], out);
 }
 
 /// The cells of the 64 points from the action `first` on.
@@ -81,7 +82,8 @@ fn store<S: Simd, T: Cell>(bytes: u8x64<S>, out: &mut [T]) {
 
 /// Adds a grid's black and white stones to `sets`. False if a cell is not 1, -1 or 0.
 #[inline(always)]
-pub fn read<S: Simd>(simd: S, grid: &[i8], sets: &mut [Bits; 2]) -> bool {
+pub fn read<L: Lanes>(lanes: L, grid: &[i8], sets: &mut [Bits; 2]) -> bool {
+    let (simd, grid) = (lanes.simd(), &grid[..lanes.size().area()]);
     let (blocks, rest) = grid.as_chunks::<64>();
     let mut valid = true;
     for (index, block) in blocks.iter().enumerate() {

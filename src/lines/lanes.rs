@@ -10,18 +10,21 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u64x4};
 
-use super::Bits;
+use super::{Bits, Geometry};
 use crate::error::{InvalidInput, by_name};
-use crate::point::Point;
+use crate::point::{Point, Size};
 
-/// An instruction set, and the number of vectors that one board needs.
+/// An instruction set and a board size, which settles how many vectors a set needs.
 pub trait Lanes: Copy {
     type Simd: Simd;
     type Set: Set;
 
     fn simd(self) -> Self::Simd;
+    fn size(self) -> Size;
+    fn geometry(self) -> &'static Geometry;
     fn load(self, bits: &Bits) -> Self::Set;
     fn none(self) -> Self::Set;
+    fn only(self, point: Point) -> Self::Set;
 
     /// Runs `kernel` as a function of its own, for code that is large or recursive.
     #[inline(never)]
@@ -45,22 +48,42 @@ pub trait Set:
     fn raise(self, by: u32) -> Self;
     fn any(self) -> bool;
     fn contains(&self, point: Point) -> bool;
-    fn bits(self) -> Bits;
+    /// Overwrites the words of `bits` that the board uses.
+    fn store(self, bits: &mut Bits);
+
+    #[inline(always)]
+    fn bits(self) -> Bits {
+        let mut bits = Bits::EMPTY;
+        self.store(&mut bits);
+        bits
+    }
 }
 
+/// `N` vectors for each set. With `USUAL`, the size is [`Size::USUAL`] at compile time, which
+/// makes constants of all shifts, masks and loop bounds.
 #[derive(Clone, Copy)]
-pub struct Vectors<S: Simd, const N: usize>(pub S);
+pub struct Vectors<S: Simd, const N: usize, const USUAL: bool>(pub S, pub Size);
 
 #[derive(Clone, Copy)]
 pub struct VectorSet<S: Simd, const N: usize>([u64x4<S>; N]);
 
-impl<S: Simd, const N: usize> Lanes for Vectors<S, N> {
+impl<S: Simd, const N: usize, const USUAL: bool> Lanes for Vectors<S, N, USUAL> {
     type Simd = S;
     type Set = VectorSet<S, N>;
 
     #[inline(always)]
     fn simd(self) -> S {
         self.0
+    }
+
+    #[inline(always)]
+    fn size(self) -> Size {
+        if USUAL { Size::USUAL } else { self.1 }
+    }
+
+    #[inline(always)]
+    fn geometry(self) -> &'static Geometry {
+        if USUAL { Geometry::USUAL } else { Geometry::of(self.1) }
     }
 
     #[inline(always)]
@@ -75,6 +98,18 @@ impl<S: Simd, const N: usize> Lanes for Vectors<S, N> {
     #[inline(always)]
     fn none(self) -> Self::Set {
         VectorSet([u64x4::splat(self.0, 0); N])
+    }
+
+    #[inline(always)]
+    fn only(self, point: Point) -> Self::Set {
+        let mut set = self.none();
+        let (word, bit) =
+            (point.index() as u64 / 64, u64x4::splat(self.0, 1 << (point.index() % 64)));
+        for i in 0..N {
+            let words = u64x4::from_slice(self.0, &[0, 1, 2, 3]) + 4 * i as u64;
+            set.0[i] = words.simd_eq(word).select(bit, set.0[i]);
+        }
+        set
     }
 }
 
@@ -123,12 +158,10 @@ impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
     }
 
     #[inline(always)]
-    fn bits(self) -> Bits {
-        let mut bits = Bits::EMPTY;
+    fn store(self, bits: &mut Bits) {
         for i in 0..N {
             self.0[i].store_slice(&mut bits.0[4 * i..4 * i + 4]);
         }
-        bits
     }
 }
 
@@ -254,24 +287,27 @@ pub(crate) use vectorized;
 macro_rules! with_lanes {
     ($size:expr, $lanes:ident => $kernel:expr) => {{
         use $crate::lines::lanes::{Instructions, baseline};
-        let area = $size.area();
+        let size = $size;
         match Instructions::chosen() {
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512(simd) => with_lanes!(@width simd, area, $lanes => $kernel),
+            Instructions::Avx512(simd) => with_lanes!(@width simd, size, $lanes => $kernel),
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2(simd) => with_lanes!(@width simd, area, $lanes => $kernel),
-            Instructions::Baseline => with_lanes!(@width baseline(), area, $lanes => $kernel),
+            Instructions::Avx2(simd) => with_lanes!(@width simd, size, $lanes => $kernel),
+            Instructions::Baseline => with_lanes!(@width baseline(), size, $lanes => $kernel),
         }
     }};
-    (@width $simd:expr, $area:ident, $lanes:ident => $kernel:expr) => {
-        match $area {
-            ..=256 => with_lanes!(@run $simd, 1, $lanes => $kernel),
-            257..=512 => with_lanes!(@run $simd, 2, $lanes => $kernel),
-            _ => with_lanes!(@run $simd, 3, $lanes => $kernel),
+    (@width $simd:expr, $size:ident, $lanes:ident => $kernel:expr) => {
+        match $size.area() {
+            _ if $size == $crate::point::Size::USUAL => {
+                with_lanes!(@run $simd, $size, 1, true, $lanes => $kernel)
+            }
+            ..=256 => with_lanes!(@run $simd, $size, 1, false, $lanes => $kernel),
+            257..=512 => with_lanes!(@run $simd, $size, 2, false, $lanes => $kernel),
+            _ => with_lanes!(@run $simd, $size, 3, false, $lanes => $kernel),
         }
     };
-    (@run $simd:expr, $vectors:literal, $lanes:ident => $kernel:expr) => {{
-        let $lanes = $crate::lines::lanes::Vectors::<_, $vectors>($simd);
+    (@run $simd:expr, $size:ident, $vectors:literal, $usual:literal, $lanes:ident => $kernel:expr) => {{
+        let $lanes = $crate::lines::lanes::Vectors::<_, $vectors, $usual>($simd, $size);
         $crate::lines::lanes::vectorized!($lanes.0, $kernel)
     }};
 }

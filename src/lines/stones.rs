@@ -1,7 +1,7 @@
 //! The stones on a board, and the rows they form.
 
 use super::lanes::with_lanes;
-use super::{Bits, Geometry, Lanes, Set, Sight, cells};
+use super::{Bits, Lanes, Set, Sight, cells};
 use crate::color::Color;
 use crate::error::InvalidInput;
 use crate::point::{Point, Size};
@@ -22,7 +22,7 @@ impl Stones {
     pub fn from_grid(size: Size, grid: &[i8]) -> Result<Self, InvalidInput> {
         assert_eq!(grid.len(), size.area());
         let mut stones = Self::new(size);
-        if with_lanes!(size, lanes => cells::read(lanes.simd(), grid, &mut stones.sets)) {
+        if with_lanes!(size, lanes => cells::read(lanes, grid, &mut stones.sets)) {
             return Ok(stones);
         }
         let is_bad = |point: &Point| !(-1..=1).contains(&grid[point.index()]);
@@ -36,17 +36,12 @@ impl Stones {
 
     pub fn write_grid(&self, grid: &mut [i8]) {
         let signs = Color::ALL.map(|color| (self.of(color), color.sign() as u8));
-        with_lanes!(self.size, lanes => cells::write_values(lanes.simd(), &signs, grid));
+        with_lanes!(self.size, lanes => cells::write_values(lanes, &signs, grid));
     }
 
     #[inline(always)]
     pub const fn size(&self) -> Size {
         self.size
-    }
-
-    #[inline(always)]
-    pub fn geometry(&self) -> &'static Geometry {
-        Geometry::of(self.size)
     }
 
     #[inline(always)]
@@ -74,6 +69,14 @@ impl Stones {
         self.sets[color as usize].insert(point);
     }
 
+    /// [`Self::place`] with whole vectors: loading one just after storing a single word of it
+    /// would stall the processor.
+    #[inline(always)]
+    pub fn place_in<L: Lanes>(&mut self, lanes: L, point: Point, color: Color) {
+        let set = &mut self.sets[color as usize];
+        (lanes.load(set) | lanes.only(point)).store(set);
+    }
+
     pub fn remove(&mut self, point: Point) {
         self.sets.iter_mut().for_each(|set| set.remove(point));
     }
@@ -86,7 +89,7 @@ impl Stones {
     /// The points that are empty or hold a stone of `color`.
     #[inline(always)]
     pub fn free_for<L: Lanes>(&self, lanes: L, color: Color) -> L::Set {
-        lanes.load(&self.geometry().points) - lanes.load(self.of(!color))
+        lanes.load(&lanes.geometry().points) - lanes.load(self.of(!color))
     }
 
     /// Whether `color` has a row that meets `goal`.
@@ -94,7 +97,7 @@ impl Stones {
     pub fn has_won<L: Lanes>(&self, lanes: L, goal: Goal, color: Color) -> bool {
         let own = lanes.load(self.of(color));
         let mut fives = lanes.none();
-        for axis in &self.geometry().axes {
+        for axis in &lanes.geometry().axes {
             let two = own & axis.next_in(lanes, own);
             let four = two & axis.second_in(lanes, two);
             fives = fives | four & axis.next_in(lanes, four);
@@ -127,7 +130,7 @@ impl Stones {
         with_lanes!(self.size, lanes => {
             let (own, opposing) = (lanes.load(self.of(color)), lanes.load(self.of(!color)));
             let mut starts = [lanes.none(); 4];
-            for (axis, starts) in self.geometry().axes.iter().zip(&mut starts) {
+            for (axis, starts) in lanes.geometry().axes.iter().zip(&mut starts) {
                 let sight = Sight::new(lanes, axis, own, self.free_for(lanes, color));
                 let stretches = sight.stretches();
                 let window = if goal.length() == 5 { stretches[5] } else { stretches[6] };

@@ -1,7 +1,7 @@
 //! Making numpy arrays, and getting at their memory.
 
 use numpy::prelude::*;
-use numpy::{Element, PyArrayDescr, PyArrayDyn, PyReadwriteArrayDyn};
+use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyReadonlyArray1, PyReadwriteArrayDyn};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -30,17 +30,44 @@ impl FromPyObject<'_, '_> for PlaneType {
     }
 }
 
+/// An array that nothing else refers to yet.
+pub struct Fresh<'py, T>(Bound<'py, PyArrayDyn<T>>);
+
+impl<'py, T: Element> Fresh<'py, T> {
+    pub fn zeros(py: Python<'py>, shape: &[usize]) -> Self {
+        Self(PyArrayDyn::zeros(py, shape, false))
+    }
+
+    pub fn cells(&mut self) -> &mut [T] {
+        // SAFETY: `self` holds the only reference to the array. The checked borrow would cost as
+        // much as writing a board's planes.
+        unsafe { self.0.as_slice_mut() }.expect("a new array is contiguous")
+    }
+
+    pub fn finish(self) -> Bound<'py, PyAny> {
+        self.0.into_any()
+    }
+}
+
 /// A new array, written by `fill`.
 pub fn filled<'py, T: Element>(
     py: Python<'py>,
     shape: &[usize],
     fill: impl FnOnce(&mut [T]),
 ) -> Bound<'py, PyAny> {
-    let array = PyArrayDyn::<T>::zeros(py, shape, false);
-    // SAFETY: nothing else refers to the array yet. The checked borrow would cost as much as
-    // writing a board's planes.
-    fill(unsafe { array.as_slice_mut() }.expect("a new array is contiguous"));
-    array.into_any()
+    let mut array = Fresh::zeros(py, shape);
+    fill(array.cells());
+    array.finish()
+}
+
+/// Borrows `value` if it is a vector of `len` elements of `T` that a slice can stand for.
+pub fn in_order<'py, T: Element>(
+    value: &Bound<'py, PyAny>,
+    len: usize,
+) -> Option<PyReadonlyArray1<'py, T>> {
+    let array = value.cast::<PyArray1<T>>().ok()?;
+    (array.is_c_contiguous() && array.is_aligned() && array.len() == len)
+        .then(|| array.try_readonly().ok())?
 }
 
 /// Borrows an array whose memory is `len` elements in index order. A raw slice of any other

@@ -1,34 +1,43 @@
 //! The native half of `gomokit.Env` and `gomokit.VectorEnv`.
 
 use std::convert::Infallible;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use numpy::{Element, PyReadonlyArray1};
+use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict, PyTuple};
+use pyo3::{IntoPyObjectExt, intern};
 
 use super::IllegalMoveError;
-use super::arrays::{PlaneType, Recycler, filled};
+use super::arrays::{Fresh, PlaneType, Recycler, filled, in_order};
 use super::board::PyBoard;
 use super::convert::{self, Integer};
 use crate::agents::Agent;
 use crate::board::Board;
 use crate::color::Color;
-use crate::env::{Game, Opponent, Settings};
+use crate::env::{Game, Opponent, Report, Settings};
 use crate::lines::cells::Cell;
 use crate::opening::Opening;
 use crate::parallel::{Workers, available_cores};
 use crate::point::Point;
-use crate::random::{Rng, seeded};
+use crate::random::{Rng, scramble, seeded};
 use crate::rule::Rule;
 
 type Array<'py> = Bound<'py, PyAny>;
-/// One game's planes, mask, mover, reward, whether it is done, and why it was forfeited.
-type Seen<'py> = (Array<'py>, Array<'py>, i8, f32, bool, Option<String>);
-/// The same for every game, with the forfeits listed by game.
-type SeenAll<'py> =
-    (Array<'py>, Array<'py>, Array<'py>, Array<'py>, Array<'py>, Vec<(usize, String)>);
+/// Gymnasium's observation, reward, terminated, truncated and info.
+type Step<'py> = Bound<'py, PyTuple>;
 /// Whether the games have started, the sampler, and each game's board, generator, player and forfeit.
 type State<B> = (bool, u64, Vec<(B, u64, i8, Option<usize>)>);
+
+/// What is done to the games before they are described.
+#[derive(Clone, Copy)]
+enum Change<'a> {
+    Nothing,
+    Step(&'a [Point]),
+    /// Restarts the games for which this gives `Some`, with the seed inside.
+    Restart(&'a (dyn Fn(usize, &Game) -> Option<Option<u64>> + Sync)),
+}
 
 /// Games with common settings.
 #[pyclass(module = "gomokit._core")]
@@ -37,6 +46,7 @@ pub struct Games {
     games: Vec<Game>,
     started: bool,
     raise_illegal: bool,
+    as_dict: bool,
     dtype: PlaneType,
     threads: usize,
     /// Apart from the games' generators, so that sampling never changes what an opponent does.
@@ -72,62 +82,142 @@ impl Games {
         }
     }
 
-    /// Shares the games among the threads. A step is short and cannot be taken back, so it is not
-    /// interrupted: Ctrl-C takes effect when it ends.
-    fn for_each_piece(
-        &mut self,
-        py: Python<'_>,
-        work: impl Fn(&Settings, usize, &mut [Game]) + Sync,
-    ) {
-        let Self { settings, games, .. } = self;
-        let workers = Workers::new(Some(self.threads), games.len(), settings.step_nanos());
-        let len = workers.piece_len();
-        let work = |(piece, games)| {
-            work(settings, piece * len, games);
-            Ok::<_, Infallible>(())
+    fn points(&self, actions: &Bound<'_, PyAny>) -> PyResult<Vec<Point>> {
+        let (py, count, size) = (actions.py(), self.games.len(), self.settings.size);
+        let points = if let Some(actions) = in_order::<i64>(actions, count) {
+            size.actions(actions.as_slice()?)
+        } else if let Some(actions) = in_order::<i32>(actions, count) {
+            size.actions(actions.as_slice()?)
+        } else {
+            let inputs = py.import(intern!(py, "gomokit._inputs"))?;
+            let actions: PyReadonlyArray1<'_, i64> =
+                inputs.call_method1("actions", (actions, count))?.extract()?;
+            size.actions(actions.as_slice()?)
         };
-        let Ok(()) = py.detach(|| workers.run(games.chunks_mut(len).enumerate(), work, || Ok(())));
+        points.map_err(|(index, error)| in_game(py, index, error))
     }
 
-    fn observe_one_as<'py, T: Element + Cell>(
-        &self,
-        py: Python<'py>,
-        game: &Game,
-    ) -> (Array<'py>, Array<'py>) {
-        let (count, side) = (self.settings.planes.count(), self.settings.size.side());
-        let planes = filled::<T>(py, &[count, side, side], |out| {
-            self.settings.planes.write(game.board.position(), out);
-        });
-        (planes, filled::<i8>(py, &[side * side], |out| game.write_mask(out)))
+    fn observation<'py>(&self, planes: Array<'py>, mask: &Array<'py>) -> PyResult<Array<'py>> {
+        let py = planes.py();
+        if !self.as_dict {
+            return Ok(planes);
+        }
+        let entries = [(intern!(py, "observation"), &planes), (intern!(py, "action_mask"), mask)];
+        Ok(entries.into_py_dict(py)?.into_any())
     }
 
-    fn observe_as<'py, T: Element + Cell>(
+    fn advance_one<'py>(
         &mut self,
         py: Python<'py>,
-    ) -> PyResult<(Array<'py>, Array<'py>)> {
+        action: Option<&[Point]>,
+    ) -> PyResult<Step<'py>> {
+        match self.dtype {
+            PlaneType::Uint8 => self.advance_one_as::<u8>(py, action),
+            PlaneType::Float32 => self.advance_one_as::<f32>(py, action),
+        }
+    }
+
+    fn advance_one_as<'py, T: Element + Cell>(
+        &mut self,
+        py: Python<'py>,
+        action: Option<&[Point]>,
+    ) -> PyResult<Step<'py>> {
+        let mut planes = Fresh::<T>::zeros(py, &<[usize; 3]>::from(self.shape()));
+        let mut mask = Fresh::zeros(py, &[self.settings.size.area()]);
+        let (mut mover, mut reward, mut done) = ([0], [0.0], [false]);
+        let report = Report {
+            planes: planes.cells(),
+            masks: mask.cells(),
+            movers: &mut mover,
+            rewards: &mut reward,
+            done: &mut done,
+        };
+        self.settings.advance(&mut self.games[..1], action, report);
+        let (mask, info) = (mask.finish(), PyDict::new(py));
+        info.set_item(intern!(py, "action_mask"), &mask)?;
+        info.set_item(intern!(py, "to_move"), mover[0])?;
+        if let Some(reason) = self.games[0].illegal_move() {
+            info.set_item("illegal_move", reason.to_string())?;
+        }
+        (self.observation(planes.finish(), &mask)?, reward[0], done[0], false, info)
+            .into_pyobject(py)
+    }
+
+    /// Does `change` to the games and reports on them.
+    fn advance<'py>(&mut self, py: Python<'py>, change: Change<'_>) -> PyResult<Step<'py>> {
+        match self.dtype {
+            PlaneType::Uint8 => self.advance_as::<u8>(py, change),
+            PlaneType::Float32 => self.advance_as::<f32>(py, change),
+        }
+    }
+
+    /// A step is short and cannot be taken back, so Ctrl-C takes effect when it ends.
+    fn advance_as<'py, T: Element + Cell>(
+        &mut self,
+        py: Python<'py>,
+        change: Change<'_>,
+    ) -> PyResult<Step<'py>> {
+        let count = self.games.len();
         let (mut planes, mut masks) = (self.planes.take::<T>(py)?, self.masks.take::<i8>(py)?);
+        let (mut movers, mut rewards, mut done) =
+            (Fresh::zeros(py, &[count]), Fresh::zeros(py, &[count]), Fresh::zeros(py, &[count]));
+        let report = Report {
+            planes: planes.as_slice_mut()?,
+            masks: masks.as_slice_mut()?,
+            movers: movers.cells(),
+            rewards: rewards.cells(),
+            done: done.cells(),
+        };
         let Self { settings, games, .. } = self;
-        let workers = Workers::new(
-            Some(self.threads),
-            games.len(),
-            settings.planes.nanos::<T>(settings.size),
-        );
-        let (len, area) = (workers.piece_len(), settings.size.area());
-        let pieces = (games.chunks(len))
-            .zip(planes.as_slice_mut()?.chunks_mut(len * settings.planes.count() * area))
-            .zip(masks.as_slice_mut()?.chunks_mut(len * area));
-        let work = |((games, planes), masks)| {
-            settings.observe(games, planes, masks);
+        let nanos = settings.step_nanos() + settings.planes.nanos::<T>(settings.size);
+        let workers = Workers::new(Some(self.threads), count, nanos);
+        let len = workers.piece_len();
+        let pieces = games.chunks_mut(len).zip(report.pieces(len)).enumerate();
+        let any_forfeit = AtomicBool::new(false);
+        let work = |(piece, (games, report)): (usize, (&mut [Game], _))| {
+            let mut actions = None;
+            match change {
+                Change::Nothing => {}
+                Change::Step(all) => actions = Some(&all[piece * len..]),
+                Change::Restart(seed_of) => {
+                    for (index, game) in (piece * len..).zip(&mut *games) {
+                        if let Some(seed) = seed_of(index, game) {
+                            game.restart(settings, seed);
+                        }
+                    }
+                }
+            }
+            settings.advance(games, actions, report);
+            if games.iter().any(|game| game.forfeit.is_some()) {
+                any_forfeit.store(true, Ordering::Relaxed);
+            }
             Ok::<_, Infallible>(())
         };
         let Ok(()) = py.detach(|| workers.run(pieces, work, || Ok(())));
-        Ok((planes.as_any().clone(), masks.as_any().clone()))
+
+        // Gymnasium's layout: beside each key, `_key` says which games have it.
+        let everyone = || filled::<bool>(py, &[count], |present| present.fill(true));
+        let info = PyDict::new(py);
+        info.set_item(intern!(py, "action_mask"), masks.as_any())?;
+        info.set_item(intern!(py, "_action_mask"), everyone())?;
+        info.set_item(intern!(py, "to_move"), movers.finish())?;
+        info.set_item(intern!(py, "_to_move"), everyone())?;
+        if any_forfeit.into_inner() {
+            self.add_reasons(&info)?;
+        }
+        let observation = self.observation(planes.as_any().clone(), masks.as_any())?;
+        let truncated = Fresh::<bool>::zeros(py, &[count]).finish();
+        (observation, rewards.finish(), done.finish(), truncated, info).into_pyobject(py)
     }
 
-    fn column<'py, T: Element>(&self, py: Python<'py>, value: impl Fn(&Game) -> T) -> Array<'py> {
-        filled(py, &[self.games.len()], |out| {
-            out.iter_mut().zip(&self.games).for_each(|(cell, game)| *cell = value(game));
-        })
+    fn add_reasons(&self, info: &Bound<'_, PyDict>) -> PyResult<()> {
+        let py = info.py();
+        let reason =
+            |game: &Game| game.illegal_move().map(|reason| reason.to_string()).into_py_any(py);
+        let reasons = self.games.iter().map(reason).collect::<PyResult<_>>()?;
+        info.set_item("illegal_move", PyArray1::from_vec(py, reasons))?;
+        let forfeits = self.games.iter().map(|game| game.forfeit.is_some());
+        info.set_item("_illegal_move", PyArray1::from_iter(py, forfeits))
     }
 }
 
@@ -135,7 +225,7 @@ impl Games {
 impl Games {
     /// `opponent` names a native agent; `external` says that the caller will `reply` instead.
     #[new]
-    #[pyo3(signature = (*, count, rule, size, opponent, external, color, planes, dtype, opening, raise_illegal, threads, copy))]
+    #[pyo3(signature = (*, count, rule, size, opponent, external, color, planes, dtype, opening, as_dict, raise_illegal, threads, copy))]
     #[expect(clippy::too_many_arguments, reason = "they are Python keywords")]
     fn new(
         count: Integer,
@@ -147,6 +237,7 @@ impl Games {
         planes: &Bound<'_, PyAny>,
         dtype: PlaneType,
         opening: &Bound<'_, PyAny>,
+        as_dict: bool,
         raise_illegal: bool,
         threads: Option<Integer>,
         copy: bool,
@@ -188,6 +279,7 @@ impl Games {
             games,
             started: false,
             raise_illegal,
+            as_dict,
             dtype,
             threads: convert::threads(threads)?.unwrap_or_else(available_cores),
             sampler: seeded(0),
@@ -207,61 +299,60 @@ impl Games {
     }
 
     /// Restarts the chosen games, or all. A game without a seed continues its random stream.
-    fn reset(&mut self, py: Python<'_>, seeds: Vec<Option<u64>>, chosen: Option<Vec<bool>>) {
+    fn reset<'py>(
+        &mut self,
+        py: Python<'py>,
+        seeds: Vec<Option<u64>>,
+        chosen: Option<Vec<bool>>,
+    ) -> PyResult<Step<'py>> {
+        let seed_of = |index: usize, _: &Game| {
+            let is_chosen = chosen.as_ref().is_none_or(|chosen| chosen.get(index) == Some(&true));
+            is_chosen.then(|| seeds.get(index).copied().flatten())
+        };
+        let step = self.advance(py, Change::Restart(&seed_of))?;
         self.started = true;
-        self.for_each_piece(py, |settings, first, games| {
-            for (index, game) in (first..).zip(games) {
-                if chosen.as_ref().is_none_or(|chosen| chosen.get(index) == Some(&true)) {
-                    if let Some(&Some(seed)) = seeds.get(index) {
-                        game.rng = seeded(seed);
-                    }
-                    game.restart(settings);
-                }
-            }
-        });
+        Ok(step)
     }
 
     /// Restarts the games that are done.
-    fn reset_done(&mut self, py: Python<'_>) {
-        self.for_each_piece(py, |settings, _, games| {
-            games.iter_mut().filter(|game| game.is_done()).for_each(|game| game.restart(settings));
-        });
-    }
-
-    /// Steps the first game.
-    fn step_one(&mut self, action: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.check_started()?;
-        let action = convert::action(self.settings.size, action)?;
-        self.check_action(&self.games[0], action, false)?;
-        self.settings.step(&mut self.games[..1], &[action]);
-        Ok(())
+    fn reset_done<'py>(&mut self, py: Python<'py>) -> PyResult<Step<'py>> {
+        self.advance(py, Change::Restart(&|_, game| game.is_done().then_some(None)))
     }
 
     /// Steps every game, or none if any action is refused. With `autoreset`, a game that is done
     /// starts again.
-    fn step(&mut self, actions: PyReadonlyArray1<'_, i64>, autoreset: bool) -> PyResult<()> {
+    fn step<'py>(&mut self, actions: &Bound<'py, PyAny>, autoreset: bool) -> PyResult<Step<'py>> {
         self.check_started()?;
-        let (py, count) = (actions.py(), self.games.len());
-        let actions = actions.as_slice()?;
-        if actions.len() != count {
-            return Err(PyValueError::new_err(format!(
-                "expected {count} actions, not {}",
-                actions.len()
-            )));
-        }
-        let points = self
-            .settings
-            .size
-            .actions(actions)
-            .map_err(|(index, error)| in_game(py, index, error))?;
+        let (py, points) = (actions.py(), self.points(actions)?);
         if self.raise_illegal || !autoreset {
             for (index, (game, &point)) in self.games.iter().zip(&points).enumerate() {
                 self.check_action(game, point, autoreset)
                     .map_err(|error| in_game(py, index, error))?;
             }
         }
-        self.for_each_piece(py, |settings, first, games| settings.step(games, &points[first..]));
-        Ok(())
+        self.advance(py, Change::Step(&points))
+    }
+
+    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<Step<'py>> {
+        self.advance(py, Change::Nothing)
+    }
+
+    /// Restarts the first game. Like the other `_one` methods, it gives no batch axis.
+    fn reset_one<'py>(&mut self, py: Python<'py>, seed: Option<u64>) -> PyResult<Step<'py>> {
+        self.started = true;
+        self.games[0].restart(&self.settings, seed);
+        self.observe_one(py)
+    }
+
+    fn step_one<'py>(&mut self, action: &Bound<'py, PyAny>) -> PyResult<Step<'py>> {
+        self.check_started()?;
+        let point = convert::action(self.settings.size, action)?;
+        self.check_action(&self.games[0], point, false)?;
+        self.advance_one(action.py(), Some(&[point]))
+    }
+
+    fn observe_one<'py>(&mut self, py: Python<'py>) -> PyResult<Step<'py>> {
+        self.advance_one(py, None)
     }
 
     /// The games in which the external opponent is to move.
@@ -277,34 +368,6 @@ impl Games {
             .map_err(|error| convert::located(point.py(), error, "the opponent's move"))
     }
 
-    fn observe_one<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Seen<'py>> {
-        let game = self.game(index)?;
-        let (planes, mask) = match self.dtype {
-            PlaneType::Uint8 => self.observe_one_as::<u8>(py, game),
-            PlaneType::Float32 => self.observe_one_as::<f32>(py, game),
-        };
-        let illegal = game.illegal_move().map(|reason| reason.to_string());
-        Ok((planes, mask, game.board.turn().color.sign(), game.reward(), game.is_done(), illegal))
-    }
-
-    fn observe<'py>(&mut self, py: Python<'py>) -> PyResult<SeenAll<'py>> {
-        let movers = self.column(py, |game| game.board.turn().color.sign());
-        let (rewards, done) = (self.column(py, Game::reward), self.column(py, Game::is_done));
-        let reasons = self.games.iter().map(Game::illegal_move).enumerate();
-        let illegal =
-            reasons.filter_map(|(index, reason)| Some((index, reason?.to_string()))).collect();
-        let (planes, masks) = match self.dtype {
-            PlaneType::Uint8 => self.observe_as::<u8>(py)?,
-            PlaneType::Float32 => self.observe_as::<f32>(py)?,
-        };
-        Ok((planes, masks, movers, rewards, done, illegal))
-    }
-
-    /// The games that are done.
-    fn done(&self) -> Vec<usize> {
-        (0..self.games.len()).filter(|&index| self.games[index].is_done()).collect()
-    }
-
     fn action_masks<'py>(&self, py: Python<'py>) -> Array<'py> {
         let area = self.settings.size.area();
         filled::<bool>(py, &[self.games.len(), area], |masks| {
@@ -316,7 +379,8 @@ impl Games {
     }
 
     fn seed_sampler(&mut self, seed: u64) {
-        self.sampler = seeded(seed);
+        // The first game may have this seed too.
+        self.sampler = seeded(scramble(seed));
     }
 
     /// A random legal action for each game; 0 for a game that is over.

@@ -68,7 +68,7 @@ impl<S: Set> ShapeSets<S> {
         rule: Rule,
         color: Color,
     ) -> [Self; 4] {
-        let [a, b, c, d] = &stones.geometry().axes;
+        let [a, b, c, d] = &lanes.geometry().axes;
         [
             Self::along(lanes, stones, rule, color, a),
             Self::along(lanes, stones, rule, color, b),
@@ -108,7 +108,7 @@ impl<S: Set> ShapeSets<S> {
 pub fn write_point_shapes(stones: &Stones, rule: Rule, out: &mut [u8]) {
     with_lanes!(stones.size(), lanes => {
         for (index, plane) in out.chunks_exact_mut(stones.size().area()).enumerate() {
-            let (color, axis) = (Color::ALL[index / 4], &stones.geometry().axes[index % 4]);
+            let (color, axis) = (Color::ALL[index / 4], &lanes.geometry().axes[index % 4]);
             let shapes = ShapeSets::along(lanes, stones, rule, color, axis);
             let mut digits = [lanes.none(); 4];
             unroll!(digit in [0, 1, 2, 3] {
@@ -120,7 +120,7 @@ pub fn write_point_shapes(stones: &Stones, rule: Rule, out: &mut [u8]) {
             });
             let [a, b, c, d] = digits;
             let values = [(&a.bits(), 1), (&b.bits(), 2), (&c.bits(), 4), (&d.bits(), 8)];
-            cells::write_values(lanes.simd(), &values, plane);
+            cells::write_values(lanes, &values, plane);
         }
     });
 }

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,16 +18,20 @@ if TYPE_CHECKING:
 
 Opponent: TypeAlias = str | Callable[[Board], Any] | None
 Opening: TypeAlias = int | str | Iterable[Any] | None
+Step: TypeAlias = tuple[Any, Any, Any, Any, dict[str, Any]]
 
 RENDER_MODES = ["ansi"]
 
 
 class Episodes:
-    """Native games, and the opponent that must be asked from Python, if there is one."""
+    """Native games, and the opponent that must be asked from Python, if there is one.
+
+    `count=None` is one game with no batch axis.
+    """
 
     def __init__(
         self,
-        count: int,
+        count: int | None,
         *,
         rule: str,
         size: int | None,
@@ -48,9 +53,9 @@ class Episodes:
         if not (opponent is None or isinstance(opponent, str) or callable(opponent)):
             raise TypeError(f"opponent must be a name, a callable or None, not {opponent!r}")
         self.opponent = opponent if callable(opponent) else None
-        self.as_dict = observation == "dict"
+        self._batched = count is not None
         self._settings: dict[str, Any] = {
-            "count": count,
+            "count": 1 if count is None else count,
             "rule": rule,
             "size": size,
             "opponent": opponent if isinstance(opponent, str) else None,
@@ -59,6 +64,7 @@ class Episodes:
             "planes": planes,
             "dtype": dtype,
             "opening": openings(opening, rule, size),
+            "as_dict": observation == "dict",
             "raise_illegal": illegal == "raise",
             "threads": threads,
             "copy": copy,
@@ -70,28 +76,32 @@ class Episodes:
         shape = self.games.shape
         box = _broadcast_box if lead else partial(spaces.Box, 0, 1)
         planes = box((*lead, *shape), self._settings["dtype"])
-        if not self.as_dict:
+        if not self._settings["as_dict"]:
             return planes
         mask = box((*lead, shape[1] * shape[2]), np.int8)
         return spaces.Dict({"observation": planes, "action_mask": mask})
 
-    def observation(self, planes: Any, mask: Any) -> Any:
-        return {"observation": planes, "action_mask": mask} if self.as_dict else planes
-
-    def change(self, action: Callable[..., Any], *arguments: Any) -> Any:
-        """Calls `action` and lets a Python opponent reply. If either fails, nothing has changed."""
+    def advance(self, change: Callable[..., Step], *arguments: Any) -> Step:
+        """Calls `change` and lets a Python opponent reply. If either fails, nothing has changed."""
         if self.opponent is None:
-            return action(*arguments)
-        before = self.games.state()
-        try:
-            result = action(*arguments)
+            return change(*arguments)
+        with self.undone_on_error():
+            change(*arguments)
             while waiting := self.games.waiting():
                 for index in waiting:
                     self.games.reply(index, self.opponent(self.games.board(index)))
+        return self.games.observe() if self._batched else self.games.observe_one()
+
+    @contextmanager
+    def undone_on_error(self) -> Iterator[None]:
+        """Only a Python opponent can fail once games have changed, so only it costs a copy."""
+        before = None if self.opponent is None else self.games.state()
+        try:
+            yield
         except BaseException:
-            self.games.restore(before)
+            if before is not None:
+                self.games.restore(before)
             raise
-        return result
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "games": self.games.state()}

@@ -56,7 +56,7 @@ class Env(gymnasium.Env[Any, Any]):
         render_mode: str | None = None,
     ) -> None:
         self._episodes = Episodes(
-            1,
+            None,
             rule=rule,
             size=size,
             opponent=opponent,
@@ -88,14 +88,14 @@ class Env(gymnasium.Env[Any, Any]):
             super().reset(seed=seed)
         elif not games.started:
             seed = int(self.np_random.integers(2**63))
-        self._episodes.change(games.reset, [seed], None)
-        observation, _, _, _, info = self._result()
+        observation, _, _, _, info = self._episodes.advance(games.reset_one, seed)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         episodes = self._episodes
-        episodes.change(episodes.games.step_one, action)
-        return self._result()
+        if episodes.opponent is None:  # Spares the commonest case a tenth of its time.
+            return episodes.games.step_one(action)
+        return episodes.advance(episodes.games.step_one, action)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal actions as `(S*S,)` bool."""
@@ -104,11 +104,3 @@ class Env(gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         return str(self.board) if self.render_mode == "ansi" else None
-
-    def _result(self) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        episodes = self._episodes
-        planes, mask, mover, reward, done, illegal = episodes.games.observe_one(0)
-        info = {"action_mask": mask, "to_move": mover}
-        if illegal is not None:
-            info["illegal_move"] = illegal
-        return episodes.observation(planes, mask), reward, done, False, info

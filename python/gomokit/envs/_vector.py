@@ -12,13 +12,15 @@ from gymnasium.vector import AutoresetMode
 
 from gomokit import _inputs
 from gomokit._core import Board
-from gomokit.envs._episodes import RENDER_MODES, Episodes, Opening, Opponent
+from gomokit.envs._episodes import RENDER_MODES, Episodes, Opening, Opponent, Step
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
     Info: TypeAlias = dict[str, Any]
-    Step: TypeAlias = tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any], Info]
+
+# Looking a member up on its enum takes longer than stepping a game.
+_NEXT_STEP, _SAME_STEP = AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -86,7 +88,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.observation_space = self._episodes.observation_space(self.num_envs)
         self.single_action_space = gymnasium.spaces.Discrete(actions)
         self.action_space = gymnasium.spaces.MultiDiscrete(np.full(self.num_envs, actions))
-        self._everyone = np.ones(self.num_envs, np.bool_)
 
     @property
     def boards(self) -> list[Board]:
@@ -103,34 +104,30 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         games = self._episodes.games
         chosen = self._reset_mask(options)
         seeds = self._seeds(seed)
-        first_seed = next((seed for seed in seeds if seed is not None), None)
-        if first_seed is not None:
-            super().reset(seed=first_seed)
-        reseeded = first_seed is not None or not games.started
+        sampler_seed = next((seed for seed in seeds if seed is not None), None)
+        if sampler_seed is not None:
+            super().reset(seed=sampler_seed)
         if not games.started:
-            drawn = self.np_random.integers(2**63, size=self.num_envs).tolist()
+            *drawn, spare = self.np_random.integers(2**63, size=self.num_envs + 1).tolist()
             seeds = [new if seed is None else seed for seed, new in zip_longest(seeds, drawn)]
-        self._episodes.change(games.reset, seeds, chosen)
-        if reseeded:
-            games.seed_sampler(int(self.np_random.integers(2**63)))
-        observations, _, _, _, info = self._result()
+            sampler_seed = spare if sampler_seed is None else sampler_seed
+        observations, _, _, _, info = self._episodes.advance(games.reset, seeds, chosen)
+        if sampler_seed is not None:
+            games.seed_sampler(sampler_seed)
         return observations, info
 
     def step(self, actions: ArrayLike) -> Step:
-        episodes = self._episodes
-        checked = _inputs.integers("actions", actions)
-        if checked.shape != (self.num_envs,):
-            raise ValueError(f"actions must have shape ({self.num_envs},), not {checked.shape}")
-        mode = self.autoreset_mode
-        if mode is not AutoresetMode.SAME_STEP:
-            episodes.change(episodes.games.step, checked, mode is AutoresetMode.NEXT_STEP)
-            return self._result()
-        # The outer change makes the step and the restart succeed or fail together.
-        finals = episodes.change(self._step_and_restart, checked)
-        observations, rewards, terminated, truncated, info = self._result()
-        if finals:
-            info |= self._final_info(finals, rewards, terminated)
-        return observations, rewards, terminated, truncated, info
+        episodes, mode = self._episodes, self.autoreset_mode
+        if mode is not _SAME_STEP:
+            return episodes.advance(episodes.games.step, actions, mode is _NEXT_STEP)
+        with episodes.undone_on_error():
+            step = episodes.advance(episodes.games.step, actions, False)
+            observations, rewards, terminated, truncated, info = step
+            if not terminated.any():
+                return step
+            finals = _finals(observations, info, terminated)
+            observations, _, _, _, info = episodes.advance(episodes.games.reset_done)
+        return observations, rewards, terminated, truncated, info | finals
 
     def sample_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game, following the seed given to `reset`."""
@@ -142,40 +139,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def render(self) -> Any:
         return tuple(map(str, self.boards)) if self.render_mode == "ansi" else None
-
-    def _step_and_restart(self, actions: NDArray[np.int64]) -> dict[int, Any]:
-        """Returns the last observation of each game that ended."""
-        games = self._episodes.games
-        self._episodes.change(games.step, actions, False)
-        finals = {index: games.observe_one(index) for index in games.done()}
-        games.reset_done()
-        return finals
-
-    def _final_info(
-        self, finals: dict[int, Any], rewards: NDArray[Any], terminated: NDArray[Any]
-    ) -> Info:
-        """Describes the games that ended, and enters them in `rewards` and `terminated`."""
-        observations = np.empty(self.num_envs, object)
-        masks = np.zeros((self.num_envs, self._episodes.games.shape[1] ** 2), np.int8)
-        movers = np.zeros(self.num_envs, np.int8)
-        illegal = []
-        for index, final in finals.items():
-            planes, masks[index], movers[index], rewards[index], terminated[index], reason = final
-            observations[index] = self._episodes.observation(planes, final[1])
-            if reason is not None:
-                illegal.append((index, reason))
-        return {
-            "final_obs": observations,
-            "_final_obs": terminated.copy(),
-            "final_info": _info(masks, movers, illegal, terminated),
-            "_final_info": terminated.copy(),
-        }
-
-    def _result(self) -> Step:
-        planes, masks, movers, rewards, done, illegal = self._episodes.games.observe()
-        info = _info(masks, movers, illegal, self._everyone)
-        truncated = np.zeros(self.num_envs, np.bool_)
-        return self._episodes.observation(planes, masks), rewards, done, truncated, info
 
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         if seed is None:
@@ -201,25 +164,27 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return chosen
 
 
-def _info(
-    masks: NDArray[np.int8],
-    movers: NDArray[np.int8],
-    illegal: list[tuple[int, str]],
-    present: NDArray[np.bool_],
-) -> Info:
-    """Gymnasium's layout: beside each key, `_key` says which games have it."""
-    info: Info = {
-        "action_mask": masks,
-        "_action_mask": present.copy(),
-        "to_move": movers,
-        "_to_move": present.copy(),
+def _finals(observations: Any, info: Info, ended: NDArray[np.bool_]) -> Info:
+    """Copies of what the games that ended showed last, as Gymnasium lays them out."""
+    indices = np.flatnonzero(ended)
+    final_observations = np.empty(len(ended), object)
+    for index in indices.tolist():
+        if isinstance(observations, dict):
+            final = {key: rows[index].copy() for key, rows in observations.items()}
+        else:
+            final = observations[index].copy()
+        final_observations[index] = final
+    final_info = dict(info)
+    for key in ("action_mask", "to_move"):
+        final_info[key] = np.zeros(info[key].shape, np.int8)
+        final_info[key][indices] = info[key][indices]
+        final_info[f"_{key}"] = ended.copy()
+    return {
+        "final_obs": final_observations,
+        "_final_obs": ended.copy(),
+        "final_info": final_info,
+        "_final_info": ended.copy(),
     }
-    if illegal:
-        reasons = np.empty(len(present), object)
-        for index, reason in illegal:
-            reasons[index] = reason
-        info["illegal_move"], info["_illegal_move"] = reasons, reasons.astype(np.bool_)
-    return info
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:

@@ -1,0 +1,52 @@
+"""Positions for tests: drawn, labelled and random."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import gomokit as gk
+
+RULES = ["freestyle", "standard", "renju", "caro", "connect6"]
+SETTINGS = [
+    (rule, size)
+    for rule in RULES
+    for size in (5, 6, 8, 9, 15, 16, 17, 20, 23, 26)
+    if (rule, size) != ("connect6", 5)
+]
+
+
+def labelled(name):
+    lines = (Path(__file__).parent / "data" / f"{name}.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def diagram(text, rule="freestyle", to_move="black"):
+    """The board drawn with `X`, `O` and `.`, and the names of the points marked `*`."""
+    cells = np.array([row.split() for row in text.strip().splitlines()])
+    board = gk.Board.from_array(1 * (cells == "X") - (cells == "O"), to_move, rule)
+    return board, [board.name(action) for action in np.flatnonzero(cells == "*")]
+
+
+def game_positions(rule, size, count=12, seed=0):
+    """Positions from games of random and sensible moves, with their last positions."""
+    rng, boards = np.random.default_rng(seed), []
+    agents = [gk.agents.get(name, seed) for name in ("random", "blocker", "greedy")]
+    while len(boards) < count:
+        board = gk.Board(rule=rule, size=size)
+        while not board.is_over:
+            if rng.random() < 0.15:
+                boards.append(board.copy())
+            board.play(agents[rng.integers(3)](board))
+        boards.append(board)
+    return boards[-count:]
+
+
+def run_python(code, **options):
+    """The output of `code` in a new interpreter."""
+    command = [sys.executable, "-c", code]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -1,0 +1,92 @@
+"""Living in a process: forks, signals, threads and instruction sets."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from support import run_python
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
+
+# Millions of references to one crowded board: seconds of work in little memory.
+LONG_BATCH = """
+import numpy as np, gomokit as gk
+crowded = (np.random.default_rng(0).random((26, 26)) < 0.25).astype(int)
+boards = [gk.Board.from_array(crowded, 1, "connect6")] * 1_000_000
+"""
+
+
+@posix_only
+def test_a_forked_worker_can_use_threads_after_its_parent_did():
+    code = """
+import multiprocessing, numpy as np, gomokit as gk
+envs = gk.VectorEnv(2000, opponent="greedy", threads=2)
+def work(_):
+    envs.reset(seed=0)
+    planes = envs.step(envs.sample_actions())[0]
+    return int(gk.point_shapes(planes[:, 0] - planes[:, 1].view(np.int8), threads=2).sum())
+expected = work(0)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(pool.map_async(work, range(4)).get(60) == [expected] * 4, expected > 0)
+"""
+    assert run_python(code) == "True True\n"
+
+
+@posix_only
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_stops_a_batch_that_has_released_the_gil(threads):
+    # The watcher can only see the batch half written, and interrupt it, if the GIL is free.
+    code = f"""{LONG_BATCH}
+import os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
+out = np.full((len(boards), 2, 15), -1, np.int32)
+def watch():
+    while out[0, 0, 0] < 0:
+        pass
+    os.kill(os.getpid(), signal.SIGINT)
+threading.Thread(target=watch).start()
+try:
+    gk._core.Batch.of_boards(boards, None, {threads}).count_shapes(out)
+except KeyboardInterrupt:
+    print(out[-1, 0, 0], gk.count_shapes(boards[:999], threads=2).shape)
+"""
+    assert run_python(code) == "-1 (999, 2, 15)\n"
+
+
+def test_every_instruction_set_gives_the_same_results():
+    code = """
+import hashlib, numpy as np, gomokit as gk
+from support import SETTINGS, game_positions
+digest = hashlib.sha256()
+for rule, size in SETTINGS:
+    grids = np.array([board.to_array() for board in game_positions(rule, size)])
+    for function in (gk.legal_masks, gk.forbidden_points, gk.count_shapes, gk.point_shapes):
+        digest.update(function(grids, rule=rule))
+    envs = gk.VectorEnv(8, rule, size, planes="patterns", dtype="f4", opening=4)
+    envs.reset(seed=0)
+    for _ in range(20):
+        digest.update(envs.step(envs.sample_actions())[0])
+print(gk._core.SIMD, digest.hexdigest())
+"""
+    runs = [
+        run_python(code, env=os.environ | {"GOMOKIT_SIMD": cap}, cwd=Path(__file__).parent).split()
+        for cap in ("baseline", "avx2", "avx512")
+    ]
+    assert runs[0][0] == "baseline"
+    assert len({digest for _, digest in runs}) == 1
+
+
+def test_an_unknown_instruction_set_is_refused():
+    code = "try:\n import gomokit\nexcept ValueError as error:\n print(error)"
+    assert "unknown GOMOKIT_SIMD" in run_python(code, env=os.environ | {"GOMOKIT_SIMD": "mmx"})
+
+
+def test_importing_loads_no_other_package():
+    code = """
+import sys, numpy, gymnasium
+before = set(sys.modules)
+import gomokit
+print(*{name.split(".")[0] for name in set(sys.modules) - before})
+"""
+    assert set(run_python(code).split()) - sys.stdlib_module_names == {"gomokit"}
