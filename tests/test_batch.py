@@ -189,3 +189,9 @@ def test_out_may_be_the_input(grids):
     expected, shared = gk.feature_planes(grids, ["own"]), grids.copy()
     gk.feature_planes(shared, ["own"], out=shared.view(np.uint8)[:, None])
     assert_array_equal(shared[:, None], expected)
+
+
+def test_large_results_that_are_still_held_are_never_overwritten():
+    colors = [1, -1, -1, 1, -1]
+    held = [gk.feature_planes(np.zeros((6000, 15, 15), "i1"), to_move=c)[:, 3] for c in colors]
+    assert [bool(planes.all()) for planes in held] == [color == 1 for color in colors]

@@ -42,7 +42,7 @@ def feature_planes(
     batch, lead = _batch(positions, rule, to_move, threads)
     shape = (*lead, batch.plane_count(planes), batch.size, batch.size)
     if out is None:
-        out = np.empty(shape, np.uint8 if dtype is None else dtype)
+        out = _core.planes_buffer(shape, np.uint8 if dtype is None else dtype)
         batch.planes(planes, out)
         return out
 

@@ -3,6 +3,7 @@
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyReadonlyArray1, PyReadwriteArrayDyn};
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
 
 use super::convert::wrong_type;
@@ -60,6 +61,11 @@ pub fn filled<'py, T: Element>(
     array.finish()
 }
 
+/// A new array with arbitrary contents. Numpy raises `MemoryError` if it is too large.
+pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
+    py.import(intern!(py, "numpy"))?.call_method1(intern!(py, "empty"), (shape, T::get_dtype(py)))
+}
+
 /// Borrows `value` if it is a vector of `len` elements of `T` that a slice can stand for.
 pub fn in_order<'py, T: Element>(
     value: &Bound<'py, PyAny>,
@@ -85,29 +91,28 @@ pub fn writable<'py, T: Element>(
     Ok(array.try_readwrite()?)
 }
 
-/// Hands out large arrays of one shape, taking back those that the caller has dropped: fresh
-/// pages are many times slower to write than used ones.
+/// Hands out large arrays, taking back those that the caller has dropped: fresh pages are many
+/// times slower to write than used ones, and threads do not speed up getting them.
 pub struct Recycler {
-    shape: Vec<usize>,
     /// Whether an array that the caller still holds is left alone.
     spare_held: bool,
+    kept: usize,
     recent: Vec<Py<PyAny>>,
 }
 
 impl Recycler {
-    /// Enough for a loop that holds this step's and the previous step's results.
-    const KEPT: usize = 3;
-
-    pub fn new(shape: Vec<usize>, spare_held: bool) -> Self {
-        Self { shape, spare_held, recent: Vec::new() }
+    /// Remembers the last `kept` arrays that it made.
+    pub const fn new(kept: usize, spare_held: bool) -> Self {
+        Self { spare_held, kept, recent: Vec::new() }
     }
 
     /// An array with arbitrary contents.
     pub fn take<'py, T: Element>(
         &mut self,
         py: Python<'py>,
+        shape: &[usize],
     ) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
-        let len = self.shape.iter().product();
+        let len = shape.iter().product();
         for array in &self.recent {
             // SAFETY: the pointer is to a live object, and the GIL is held. Views and buffer
             // exports hold a reference too, so a count of one means that nobody else can see it.
@@ -115,13 +120,13 @@ impl Recycler {
             // The caller may have changed its shape, dtype or flags in place.
             if is_free
                 && let Ok(array) = writable::<T>(array.bind(py), len)
-                && array.shape() == self.shape
+                && array.shape() == shape
             {
                 return Ok(array);
             }
         }
-        let array = py.import("numpy")?.call_method1("empty", (&self.shape, T::get_dtype(py)))?;
-        self.recent.truncate(Self::KEPT - 1);
+        let array = empty::<T>(py, shape)?;
+        self.recent.truncate(self.kept - 1);
         self.recent.insert(0, array.clone().unbind());
         writable(&array, len)
     }

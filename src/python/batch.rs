@@ -1,11 +1,14 @@
 //! The batch functions. `gomokit.batch` checks dtypes and layouts, and makes the output arrays.
 
+use std::ops::RangeInclusive;
+use std::sync::Mutex;
+
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyArray3, PyReadonlyArray2, ndarray};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arrays::{PlaneType, writable};
+use super::arrays::{PlaneType, Recycler, empty, writable};
 use super::board::PyBoard;
 use super::convert::{self, Integer};
 use super::interrupt_poll;
@@ -267,6 +270,32 @@ impl Batch {
             shapes::write_point_shapes(position.stones, position.rule, out);
             Ok(())
         })
+    }
+}
+
+/// An array for planes, with arbitrary contents.
+#[pyfunction]
+pub fn planes_buffer(
+    py: Python<'_>,
+    shape: Vec<usize>,
+    dtype: PlaneType,
+) -> PyResult<Bound<'_, PyAny>> {
+    match dtype {
+        PlaneType::Uint8 => buffer::<u8>(py, &shape),
+        PlaneType::Float32 => buffer::<f32>(py, &shape),
+    }
+}
+
+fn buffer<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Bound<'py, PyAny>> {
+    // The allocator reuses smaller blocks by itself, and larger ones are too much to hold on to.
+    const RECYCLED_BYTES: RangeInclusive<usize> = 4 << 20..=128 << 20;
+    static RECYCLER: Mutex<Recycler> = Mutex::new(Recycler::new(2, true));
+    let bytes = shape.iter().fold(size_of::<T>(), |bytes, &len| bytes.saturating_mul(len));
+    match RECYCLER.try_lock() {
+        Ok(mut recycler) if RECYCLED_BYTES.contains(&bytes) => {
+            Ok(recycler.take::<T>(py, shape)?.as_any().clone())
+        }
+        _ => empty::<T>(py, shape),
     }
 }
 

@@ -39,6 +39,9 @@ enum Change<'a> {
     Restart(&'a (dyn Fn(usize, &Game) -> Option<Option<u64>> + Sync)),
 }
 
+/// Enough for a loop that holds this step's and the previous step's results.
+const KEPT_RESULTS: usize = 3;
+
 /// Games with common settings.
 #[pyclass(module = "gomokit._core")]
 pub struct Games {
@@ -158,7 +161,9 @@ impl Games {
         change: Change<'_>,
     ) -> PyResult<Step<'py>> {
         let count = self.games.len();
-        let (mut planes, mut masks) = (self.planes.take::<T>(py)?, self.masks.take::<i8>(py)?);
+        let (channels, side, _) = self.shape();
+        let mut planes = self.planes.take::<T>(py, &[count, channels, side, side])?;
+        let mut masks = self.masks.take::<i8>(py, &[count, side * side])?;
         let (mut movers, mut rewards, mut done) =
             (Fresh::zeros(py, &[count]), Fresh::zeros(py, &[count]), Fresh::zeros(py, &[count]));
         let report = Report {
@@ -270,11 +275,8 @@ impl Games {
             .map_err(|_| PyMemoryError::new_err(format!("no memory for {count} games")))?;
         games.resize(count, Game::new(&settings));
         Ok(Self {
-            planes: Recycler::new(
-                vec![count, settings.planes.count(), size.side(), size.side()],
-                copy,
-            ),
-            masks: Recycler::new(vec![count, size.area()], copy),
+            planes: Recycler::new(KEPT_RESULTS, copy),
+            masks: Recycler::new(KEPT_RESULTS, copy),
             settings,
             games,
             started: false,

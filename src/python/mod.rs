@@ -67,7 +67,7 @@ mod _core {
     #[pymodule_export]
     use super::agent::PyAgent;
     #[pymodule_export]
-    use super::batch::{Batch, line_shape, plane_names, shape_names, symmetries};
+    use super::batch::{Batch, line_shape, plane_names, planes_buffer, shape_names, symmetries};
     #[pymodule_export]
     use super::board::PyBoard;
     #[pymodule_export]
