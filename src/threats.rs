@@ -21,8 +21,7 @@ fn threats(board: &Board, color: Color, stones: u8) -> Vec<Threat> {
     let mut threats = Vec::new();
     for (axis, starts) in Geometry::of(board.size()).axes.iter().zip(&starts) {
         for start in starts.iter() {
-            let points = (0..goal.length()).map(|steps| axis.advance(start, steps));
-            let gaps: Bits = points.filter(is_empty).collect();
+            let gaps: Bits = axis.stretch(start, goal.length()).filter(is_empty).collect();
             let ends = [axis.previous(start), axis.next(axis.advance(start, goal.length() - 1))];
             let ends = ends.into_iter().flatten();
             let half_blocked = ends.clone().any(|end| placed.of(!color).contains(end));

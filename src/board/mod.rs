@@ -6,7 +6,7 @@ use crate::color::Color;
 use crate::error::InvalidInput;
 use crate::lines::cells::{self, Cell};
 use crate::lines::lanes::with_lanes;
-use crate::lines::{Bits, Lanes, Set, Stones};
+use crate::lines::{Bits, Geometry, Lanes, Set, Stones};
 use crate::point::{Name, Point, Size};
 use crate::random::{Rng, scramble};
 use crate::renju::{self, Foul, Fouls};
@@ -133,6 +133,17 @@ impl Board {
             Some(Outcome::Win(color)) => Some(color),
             _ => None,
         }
+    }
+
+    /// The stones of the rows that won the game.
+    pub fn winning_line(&self) -> Bits {
+        let Some(color) = self.winner() else { return Bits::EMPTY };
+        let goal = self.rule.goal(color);
+        let starts = self.stones.windows(goal, color, 0).expect("the winner has a row");
+        let rows = Geometry::of(self.size()).axes.iter().zip(&starts).flat_map(|(axis, starts)| {
+            starts.iter().flat_map(move |start| axis.stretch(start, goal.length()))
+        });
+        rows.collect()
     }
 
     pub fn moves(&self) -> &[Point] {

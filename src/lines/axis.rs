@@ -118,6 +118,12 @@ impl Axis {
         Point::new(point.index() + steps * self.step as usize)
     }
 
+    /// The `length` points from `start` on, which must be on the board.
+    #[inline(always)]
+    pub fn stretch(&self, start: Point, length: usize) -> impl Iterator<Item = Point> {
+        (0..length).map(move |steps| self.advance(start, steps))
+    }
+
     /// The point before `point`, if there is one.
     pub fn previous(&self, point: Point) -> Option<Point> {
         let before = || Point::new(point.index() - self.step as usize);

@@ -171,6 +171,12 @@ impl PyBoard {
         self.0.winner().map(Color::name)
     }
 
+    /// The names of the stones in the winning row or rows; empty if nobody has won.
+    #[getter]
+    fn winning_line(&self) -> Vec<String> {
+        self.names(self.0.winning_line().iter())
+    }
+
     /// A 64-bit hash of the rule, stones and turn, the same in every process.
     #[getter]
     fn key(&self) -> u64 {
@@ -247,6 +253,22 @@ impl PyBoard {
     /// `k % 4` times.
     fn transformed(&self, k: Integer) -> PyResult<Self> {
         Ok(self.0.transformed(Symmetry::new(k.0)?).into())
+    }
+
+    /// The board as SVG text that displays itself in a notebook.
+    ///
+    /// `heatmap` is `(S*S,)` or `(S, S)`. `line=` draws a continuation, and `caption=` a text.
+    #[pyo3(signature = (heatmap=None, **options))]
+    fn show<'py>(
+        this: &Bound<'py, Self>,
+        heatmap: Option<&Bound<'py, PyAny>>,
+        options: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("gomokit._pictures")?.call_method("show", (this, heatmap), options)
+    }
+
+    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        Self::show(this, None, None)?.call_method0("_repr_svg_")
     }
 
     fn __str__(&self) -> String {
