@@ -1,0 +1,49 @@
+"""The measures, colours and marks that the SVG and the pixels share."""
+
+from itertools import product, takewhile
+
+from gomokit._core import Board
+
+CELL = 32
+STONE_RADIUS = 14.5
+
+# A picture brings its own background, so it reads the same in light and dark themes.
+WOOD = "#ecd5a3"
+GRID = "#7a6238"
+INK = "#3b2f1a"
+STONE = {"black": "#1b1b1e", "white": "#fcfcfa"}
+LAST_MOVE = {"black": "#ffc53d", "white": "#d11a1a"}
+FORBIDDEN = "#d11a1a"
+WINNING = "#0a9d4a"
+
+
+def channels(color: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(color.removeprefix("#")))
+
+
+def star_points(size: int) -> list[tuple[int, int]]:
+    inset = 3 if size >= 13 else 2
+    lines = [inset, size - 1 - inset] if size >= 9 else []
+    centre = [(size // 2, size // 2)] if size % 2 else []
+    return [*product(lines, lines), *centre]
+
+
+def stone_colors(board: Board) -> dict[str, str]:
+    """The colour of the stone on each occupied point."""
+    cells = board.to_array().ravel().tolist()
+    return {
+        board.name(action): "black" if cell > 0 else "white"
+        for action, cell in enumerate(cells)
+        if cell
+    }
+
+
+def fouls(board: Board) -> dict[str, str]:
+    """The forbidden points worth marking: after the end they only distract from the result."""
+    return {} if board.is_over else board.forbidden()
+
+
+def last_turn(board: Board, colors: dict[str, str]) -> list[str]:
+    """The stones of the latest turn: in Connect6 there may be two."""
+    moves = board.moves
+    return list(takewhile(lambda name: colors[name] == colors[moves[-1]], reversed(moves)))

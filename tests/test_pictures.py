@@ -1,0 +1,230 @@
+"""Pictures are read back as a browser or a video encoder would read them."""
+
+import pickle
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from support import SETTINGS, game_positions
+
+import gomokit as gk
+from gomokit._pictures import _look, rgb_array, table
+
+FOUL = gk.Board("h8 a1 i8 a3 j9 a5 j10 a7", rule="renju")
+WON = gk.Board("h8 a1 i8 a3 j8 a5 k8 a7 l8")
+MARKUP = "</text><script>alert(\"&amp;\")</script> '$a$' ]]> 五子棋"
+
+
+def marks(svg, kind):
+    return [node for node in ElementTree.fromstring(svg).iter() if kind in classes(node)]
+
+
+def classes(node):
+    return node.get("class", "").split()
+
+
+def located(svg, kind):
+    """The marks of a kind, by the point's name that the picture's own coordinates give them."""
+    labels = marks(svg, "coordinate")
+    columns = {float(label.get("x")): label.text for label in labels if label.text.isalpha()}
+    rows = {float(label.get("y")): label.text for label in labels if label.text.isdigit()}
+
+    def name(node):
+        x = float(node.get("cx", node.get("x"))) + float(node.get("width", 0)) / 2
+        y = float(node.get("cy", node.get("y"))) + float(node.get("height", 0)) / 2
+        return columns[x] + rows[min(rows, key=lambda row: abs(row - y))]
+
+    return {name(node): node for node in marks(svg, kind)}
+
+
+def texts(svg, kind):
+    return [node.text for node in marks(svg, kind)]
+
+
+def heat(values, board=FOUL):
+    """The colour of each painted point, and the legend's labels."""
+    heatmap = np.full(board.size**2, values.pop("rest", 0.0))
+    for name, value in values.items():
+        heatmap[board.action(name)] = value
+    svg = board.show(heatmap)
+    colors = {name: node.get("fill") for name, node in located(svg, "heat").items()}
+    return {name: _look.channels(color) for name, color in colors.items()}, texts(svg, "legend")
+
+
+def pixel(image, board, name, offset=0):
+    row, col = divmod(board.action(name), board.size)
+    return tuple(image[32 * (row + 1), 32 * (col + 1) + offset])
+
+
+@pytest.mark.parametrize(("rule", "size"), SETTINGS[::3])
+def test_stones_and_numbers_lie_at_their_coordinates(rule, size):
+    board = game_positions(rule, size, count=1)[0]
+    svg, grid = board.show(), np.zeros(size * size, np.int8)
+    for name, stone in located(svg, "stone").items():
+        grid[board.action(name)] = 1 if "black" in classes(stone) else -1
+    assert np.array_equal(grid, board.to_array().ravel())
+    numbers = {name: int(node.text) for name, node in located(svg, "number").items()}
+    assert numbers == {name: number for number, name in enumerate(board.moves, 1)}
+
+
+def test_a_picture_is_a_string_that_displays_itself():
+    svg = FOUL.show()
+    assert isinstance(svg, str)
+    assert FOUL._repr_svg_() == svg._repr_svg_() == svg
+    assert pickle.loads(pickle.dumps(svg))._repr_svg_() == svg
+    assert len(repr(svg)) < 40
+
+
+def test_pictures_on_one_page_share_no_ids_or_styles():
+    svg = FOUL.show(np.arange(225), line="g8", caption="text")
+    nodes = list(ElementTree.fromstring(svg).iter())
+    assert not any("id" in node.attrib or node.tag.endswith("style") for node in nodes)
+
+
+def test_hidden_numbers_leave_the_last_move_marked():
+    svg = FOUL.show(numbers=False)
+    assert marks(svg, "number") == []
+    assert list(located(svg, "last")) == ["a7"]
+
+
+def test_both_stones_of_a_connect6_turn_are_marked():
+    assert set(located(gk.Board("j10 a1 b2", "connect6").show(), "last")) == {"a1", "b2"}
+    assert set(located(gk.Board("j10 a1 b2 c3", "connect6").show(), "last")) == {"c3"}
+
+
+def test_stones_that_were_set_up_have_no_numbers():
+    board = gk.Board.from_stones("h8 i8", "a1")
+    assert marks(board.show(), "last") == []
+    board.play("j8")
+    assert list(located(board.show(), "number")) == ["j8"]
+
+
+def test_a_forbidden_point_gives_its_reason():
+    (cross,) = marks(FOUL.show(), "forbidden")
+    assert "".join(cross.itertext()) == "j8: forbidden for black, double three"
+
+
+def test_a_finished_game_shows_no_forbidden_points():
+    board = gk.Board("c8 a1 d8 a3 e8 a5 f8 a7 g8", rule="renju")
+    assert board.forbidden()
+    assert marks(board.show(), "forbidden") == []
+
+
+def test_the_winning_row_is_ringed():
+    assert set(located(WON.show(), "winning")) == {"h8", "i8", "j8", "k8", "l8"}
+    assert marks(FOUL.show(), "winning") == []
+
+
+def test_probabilities_darken_from_zero():
+    colors, legend = heat({"b14": 0.8, "c2": 0.2})
+    assert set(colors) == {"b14", "c2"}
+    assert sum(colors["b14"]) < sum(colors["c2"])
+    assert legend == ["0", "0.4", "0.8"]
+
+
+def test_signed_values_diverge_from_zero():
+    colors, legend = heat({"b14": 2, "c2": -4})
+    assert colors["b14"][2] > colors["b14"][0]
+    assert colors["c2"][2] < colors["c2"][0]
+    assert legend == ["-4", "0", "4"]
+
+
+@pytest.mark.parametrize("mask", [-np.inf, -1e8, np.finfo(np.float32).min])
+def test_masked_logits_are_blank_and_off_the_scale(mask):
+    colors, legend = heat({"rest": mask, "b14": -1, "c2": -2, "d4": -5})
+    assert set(colors) == {"b14", "c2"}
+    assert legend == ["-5", "-3", "-1"]
+
+
+@pytest.mark.parametrize(
+    ("value", "painted"), [(0.0, 0), (-np.inf, 0), (0.1, 225), (-3.0, 225), (1.7e308, 225)]
+)
+def test_a_constant_heatmap(value, painted):
+    assert len(heat({"rest": value})[0]) == painted
+
+
+def test_a_heatmap_may_be_flat_square_or_boolean():
+    mask = FOUL.legal_mask()
+    square = np.asfortranarray(mask.reshape(15, 15), np.float16)
+    assert FOUL.show(mask) == FOUL.show(square) == FOUL.show(square.tolist())
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"heatmap": np.zeros(361)}, ValueError, r"\(225,\) or \(15, 15\), not \(361,\)"),
+        ({"heatmap": [0, np.nan, *[0] * 223]}, ValueError, "nan at b15"),
+        ({"heatmap": np.full(225, np.inf)}, ValueError, "inf at a15"),
+        ({"heatmap": "h8"}, TypeError, "real numbers"),
+        ({"line": "g8 h8"}, gk.IllegalMoveError, "line: .*2.*h8 is already occupied"),
+        ({"line": "j8"}, gk.IllegalMoveError, "line: .*double three"),
+        ({"line": "z9"}, ValueError, "line: .*off the"),
+        ({"line": 1.5}, TypeError, "line: "),
+        ({"caption": 3}, TypeError, "caption must be a string"),
+    ],
+)
+def test_bad_options_are_explained(options, error, message):
+    with pytest.raises(error, match=message):
+        FOUL.show(**options)
+
+
+def test_a_line_follows_the_turn_order_and_leaves_the_board_alone():
+    board = gk.Board("j10 a1", "connect6")
+    svg = board.show(line="b2 c3d4 e5")
+    colors = {name: classes(node)[1] for name, node in located(svg, "ghost").items()}
+    assert colors == {"b2": "white", "c3": "black", "d4": "black", "e5": "white"}
+    assert located(svg, "ghost-number")["d4"].text == "3"
+    assert svg == board.show(line=["b2", "c3", board.action("d4"), (14, 4)])
+    assert board.moves == ["j10", "a1"]
+
+
+def test_a_caption_stays_text():
+    svg = FOUL.show(caption=f"{MARKUP}\n\x00\x1b\ud800\uffff\u202e")
+    assert " ".join(texts(svg, "caption")) == f"{MARKUP} " + "\ufffd" * 5
+    assert svg.isascii()
+
+
+def test_a_long_caption_wraps_inside_the_picture():
+    svg = gk.Board(size=5).show(caption="棋" * 100)
+    _, _, width, height = map(float, ElementTree.fromstring(svg).get("viewBox").split())
+    assert "".join(texts(svg, "caption")) == "棋" * 100
+    for row in marks(svg, "caption"):
+        assert len(row.text) * float(row.get("font-size")) < width
+        assert float(row.get("y")) < height
+
+
+@pytest.mark.parametrize("size", range(5, 27))
+def test_frames_suit_video_encoders(size):
+    image = rgb_array(gk.Board("a1 b2", size=size))
+    assert image.shape == (32 * (size + 1), 32 * (size + 1), 3)
+    assert image.dtype == np.uint8
+    assert image.flags.c_contiguous
+
+
+def test_a_frame_shows_the_stones_and_the_marks():
+    image = rgb_array(FOUL)
+    assert pixel(image, FOUL, "j10") == _look.channels(_look.STONE["black"])
+    assert pixel(image, FOUL, "a5") == _look.channels(_look.STONE["white"])
+    assert pixel(image, FOUL, "a7") == _look.channels(_look.LAST_MOVE["white"])
+    assert pixel(image, FOUL, "j8") == _look.channels(_look.FORBIDDEN)
+    assert pixel(rgb_array(WON), WON, "i8", offset=13) == _look.channels(_look.WINNING)
+
+
+def test_frames_are_smooth_and_independent():
+    empty = rgb_array(gk.Board()).copy()
+    frame = rgb_array(gk.Board("a1"))
+    assert len(np.unique(frame[frame != empty])) > 20
+    frame[:] = 0
+    assert np.array_equal(rgb_array(gk.Board()), empty)
+
+
+def test_a_table_keeps_its_cells_as_text():
+    root = ElementTree.fromstring(table([[MARKUP, 1], ["\x00", None]], [MARKUP, "n"], MARKUP))
+    assert root.find("caption").text == root.find("thead/tr/th").text == MARKUP
+    assert [cell.text for cell in root.iter("td")] == [MARKUP, "1", "\ufffd", None]
+
+
+def test_a_table_aligns_columns_of_numbers_to_the_right():
+    root = ElementTree.fromstring(table(iter([("h8", "+0.25", 7), ("9", "1,024", None)])))
+    aligned = ["right" in cell.get("style") for cell in root.iter("td")]
+    assert aligned == [False, True, True] * 2
