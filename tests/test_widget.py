@@ -1,0 +1,212 @@
+"""The widgets' Python side, driven by the messages that the browser sends."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from support import RULES, run_python
+
+import gomokit as gk
+from gomokit._widget import play
+from gomokit.records import Game
+
+FOUL = "h8 a1 i8 a3 j9 a5 j10 a7"
+FIVE = "h8 a1 i8 a3 j8 a5 k8 a7 l8"
+
+
+def send(widget, **message):
+    widget._handle_custom_msg(message, [])
+
+
+def click(widget, moves):
+    for point in moves.split():
+        send(widget, type="click", point=point)
+
+
+def first_legal(board):
+    return board.legal_actions()[0]
+
+
+def test_two_people_play_to_the_end_and_no_further():
+    widget = play(opponent=None)
+    assert widget.status == "Black to move"
+    click(widget, FIVE)
+    assert widget.status == "Black wins"
+    click(widget, "o1")
+    assert widget.notice == "o1 cannot be played: the game is over"
+    assert widget.board.moves == FIVE.split()
+    send(widget, type="undo")
+    assert (widget.status, widget.notice) == ("Black to move", "")
+    send(widget, type="restart")
+    assert widget.board.moves == []
+
+
+def test_a_draw_is_announced():
+    widget = play(size=5, opponent=None)
+    click(widget, "a1 c1 b1 d1 e1 a2 c2 b2 d2 e2 a3 c3 b3 d3 e3 a4 c4 b4 d4 e4 a5 c5 b5 d5 e5")
+    assert widget.status == "Draw"
+
+
+def test_a_refused_point_gives_its_reason_until_the_next_move():
+    widget = play(gk.Board(FOUL, "renju"), opponent="random")
+    click(widget, "j8")
+    assert widget.notice == "j8 is forbidden for black: double three"
+    click(widget, "h8")
+    assert widget.notice == "h8 is already occupied"
+    assert widget.board.moves == FOUL.split()
+    click(widget, "o1")
+    assert widget.notice == ""
+
+
+def test_every_point_can_be_clicked_where_it_is_drawn():
+    widget = play(gk.Board("b7", size=7), opponent=None)
+    nodes = list(ElementTree.fromstring(widget._svg).iter())
+    targets = {node.get("data-point"): node for node in nodes if "data-point" in node.attrib}
+    (stone,) = (node for node in nodes if node.get("class") == "stone black")
+    assert len(targets) == 49
+    assert int(targets["b7"].get("x")) + 16 == int(stone.get("cx"))
+    assert int(targets["b7"].get("y")) + 16 == int(stone.get("cy"))
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_an_agent_beats_a_careless_player(rule):
+    widget = play(rule=rule, size=11, opponent="greedy", color="white")
+    rng = np.random.default_rng(0)
+    while not widget.board.is_over:
+        assert widget.status.startswith("White (you) to move")
+        widget.click(rng.choice(widget.board.legal_actions()))
+    assert widget.status == "Black wins"
+
+
+def test_the_seed_decides_a_named_opponent():
+    def first_move(seed):
+        return play(opponent="random", color="white", seed=seed).board.moves
+
+    assert first_move(1) == first_move(1) != first_move(2)
+
+
+def test_undo_takes_back_your_stone_and_the_answer():
+    widget = play(rule="connect6", opponent=first_legal, color="white")
+    assert widget.status == "White (you) to move, 2 stones"
+    click(widget, "j10 k10")
+    assert widget.board.moves == ["a19", "j10", "k10", "b19", "c19"]
+    widget.undo()
+    assert widget.board.moves == ["a19", "j10"]
+    widget.undo()
+    assert not widget._can_undo
+    widget.undo()
+    assert widget.board.moves == ["a19"]
+
+
+def test_a_starting_board_is_copied_and_restart_returns_to_it():
+    start = gk.Board("h8")
+    widget = play(start, opponent=first_legal)
+    assert widget.status == "White (you) to move"
+    click(widget, "i9")
+    assert start.moves == ["h8"]
+    start.play("o1")
+    widget.restart()
+    widget.board.play("o2")
+    assert widget.board.moves == ["h8"]
+
+
+def test_an_opponent_cannot_change_the_game_and_is_shown_thinking():
+    def meddler(board):
+        seen.append((widget._thinking, widget.status))
+        board.play("o1")
+        return "a1"
+
+    seen, widget = [], play(opponent=meddler)
+    click(widget, "h8")
+    assert widget.board.moves == ["h8", "a1"]
+    assert seen == [(True, "White is thinking…")]
+    assert not widget._thinking
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause"),
+    [
+        (RuntimeError("out of memory"), "(RuntimeError: out of memory)"),
+        (KeyboardInterrupt(), "(KeyboardInterrupt)"),
+        ("h8", "h8 is already occupied"),
+        (999, "999"),
+        (None, "TypeError"),
+    ],
+)
+def test_a_failing_opponent_is_reported_and_asked_again(failure, cause):
+    answers = [failure, "a1"]
+
+    def opponent(board):
+        answer = answers.pop(0)
+        if isinstance(answer, BaseException):
+            raise answer
+        return answer
+
+    widget = play(opponent=opponent)
+    click(widget, "h8")
+    assert cause in widget.notice
+    assert (widget.board.moves, widget._thinking) == (["h8"], False)
+    click(widget, "i9")
+    assert (widget.board.moves, widget.notice) == (["h8", "a1"], "")
+
+
+def test_a_slider_steps_through_a_record():
+    game = Game("freestyle", 15, FIVE.split(), "black")
+    widget = play(game)
+    assert (widget.board, widget.status) == (game.board(), "Move 9 of 9: l8. Black wins")
+    widget.set_state({"ply": 2})
+    assert (widget.board.moves, widget.status) == (["h8", "a1"], "Move 2 of 9: a1")
+    assert widget._svg == game.board(2).show()
+    with pytest.raises(ValueError, match="ply must be from 0 to 9, not 10"):
+        widget.ply = 10
+    assert widget.ply == 2
+
+
+def test_a_record_that_ends_on_a_foul_says_so():
+    widget = play(Game("renju", 15, [*FOUL.split(), "j8"], "white"))
+    assert widget.notice == "move 9: j8 is forbidden for black: double three"
+    assert widget.status.endswith("White wins")
+    widget.ply = 8
+    assert widget.notice == ""
+
+
+def test_records_with_passes_or_no_moves():
+    assert play(Game("renju", 15, ["h8", "pass", "i8"])).board.to_array().sum() == 2
+    assert play(Game("renju", 15, [])).status == "Move 0 of 0. No result is recorded"
+
+
+def test_players_names_stay_text():
+    widget = play(Game("renju", 15, ["h8"], meta={"black": "<script>&\x00", "white": "棋"}))
+    text = "".join(ElementTree.fromstring(widget._svg).itertext())
+    assert "Black: <script>&\ufffd\nWhite: 棋" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"rule": "chess"}, ValueError, "chess"),
+        ({"size": 27}, ValueError, "27"),
+        ({"color": "red"}, ValueError, "color must be"),
+        ({"opponent": "nobody"}, ValueError, "nobody"),
+        ({"opponent": 3}, TypeError, "opponent must be"),
+        ({"start": "renju"}, TypeError, "rule="),
+        ({"start": Game("renju", 15, []), "opponent": "greedy"}, ValueError, "only replayed"),
+        ({"start": gk.Board(), "rule": "renju"}, ValueError, "start has rule 'freestyle'"),
+    ],
+)
+def test_bad_options_are_explained(options, error, message):
+    with pytest.raises(error, match=message):
+        play(**options)
+
+
+def test_the_missing_extra_is_named():
+    output = run_python("""
+import sys
+sys.modules["anywidget"] = None
+from gomokit._widget import play
+try:
+    play()
+except ImportError as error:
+    print(error)
+""")
+    assert 'pip install "gomokit[notebook]"' in output
