@@ -1,0 +1,164 @@
+"""Reading games from a file, a folder, a zip or pasted text."""
+
+from __future__ import annotations
+
+import io
+import logging
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import IO
+
+from gomokit._core import Board
+from gomokit.records import _limits
+from gomokit.records._error import RecordError
+from gomokit.records._formats import SUFFIXES, UnknownFormatError, format_of, suffix_of
+from gomokit.records._game import Game
+from gomokit.records._source import Options, Source, located
+
+_Found = Iterator[Game | RecordError]
+
+# zipfile raises the last two for encrypted members and for features that it lacks.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError)
+
+
+def read_games(
+    path: str | os.PathLike[str] | None = None,
+    size: int | None = None,
+    rule: str | None = None,
+    encoding: str | None = None,
+    *,
+    text: str | None = None,
+    on_error: Callable[[RecordError], object] | None = None,
+) -> Iterator[Game]:
+    """The games of a file, a folder or a zip, or of pasted `text`, read as they are asked for.
+
+    `size` and `rule` apply where a file does not settle them, and `encoding` overrides detection.
+    A bad file or game raises `RecordError`, or is passed to `on_error` as one and left out.
+
+    >>> [game.moves for game in read_games(text="h8i9g7\\nH8 H9")]
+    [['h8', 'i9', 'g7'], ['h8', 'h9']]
+    """
+    # A caller's mistakes are raised here, and are never put down to a file.
+    Board(rule="freestyle" if rule is None else rule, size=size)
+    try:
+        "a".encode(encoding or "ascii")
+    except LookupError:
+        raise ValueError(f"unknown text encoding {encoding!r}") from None
+    if on_error is not None and not callable(on_error):
+        raise TypeError(f"on_error must be a function, such as print, not {on_error!r}")
+
+    options = Options(size, rule, encoding)
+    if path is not None and text is None:
+        name = os.fsdecode(path)
+        os.stat(name)
+        found = _folder(name, options) if os.path.isdir(name) else _file(name, options)
+    elif path is None and isinstance(text, str):
+        data = text.encode(errors="replace")
+        found = _games(
+            "<text>", lambda: (io.BytesIO(data), len(data)), replace(options, encoding="utf-8")
+        )
+    else:
+        raise TypeError("pass either a path, or a string as text=")
+    return _handled(found, on_error)
+
+
+def _handled(found: _Found, on_error: Callable[[RecordError], object] | None) -> Iterator[Game]:
+    for item in found:
+        if isinstance(item, Game):
+            yield item
+        elif on_error is None:
+            raise item
+        else:
+            on_error(item)
+
+
+def _folder(folder: str, options: Options) -> _Found:
+    names: list[str] = []
+    unreadable: list[OSError] = []
+    for parent, folders, files in os.walk(folder, onerror=unreadable.append):
+        folders[:] = sorted(filter(_is_visible, folders))
+        paths = (os.path.join(parent, file) for file in sorted(files) if _is_record(file))
+        # Opening a pipe would wait for ever; a broken link is to be reported.
+        names += (path for path in paths if os.path.isfile(path) or not os.path.exists(path))
+    yield from (RecordError(str(error.strerror), error.filename) for error in unreadable)
+    if not names and not unreadable:
+        yield _nothing_in(folder)
+    options = _among(names, options)
+    for name in names:
+        yield from _file(name, options)
+
+
+def _file(name: str, options: Options) -> _Found:
+    if suffix_of(name) == ".zip":
+        return _zip(name, options)
+    return _games(name, lambda: (open(name, "rb"), os.path.getsize(name)), options)
+
+
+def _zip(name: str, options: Options) -> _Found:
+    try:
+        archive = zipfile.ZipFile(name)
+    except (OSError, ValueError, *_ZIP_ERRORS) as error:
+        yield RecordError(f"cannot open the zip, which may be cut short: {error}", name)
+        return
+    with archive:
+        members = [member for member in archive.infolist() if _is_record(member.filename)]
+        members.sort(key=lambda member: member.filename)
+        allowed = _limits.ZIP_ALLOWANCE + _limits.ZIP_RATIO * os.path.getsize(name)
+        if sum(member.file_size for member in members) > allowed:
+            reason = f"the zip unpacks to more than the limit of {_limits.ZIP_RATIO} times its size"
+            yield RecordError(reason, name)
+            return
+        if not members:
+            yield _nothing_in(name)
+        options = _among([member.filename for member in members], options)
+        for member in members:
+            yield from _games(f"{name}/{member.filename}", partial(_open, archive, member), options)
+
+
+def _open(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[IO[bytes], int]:
+    if suffix_of(member.filename) == ".zip":
+        raise RecordError("a zip inside a zip is not opened; unpack the outer one")
+    # Only for these does zipfile stop unpacking at the size that a member declares.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise RecordError("packed with another method than deflate; unpack the zip")
+    return archive.open(member), member.file_size
+
+
+def _games(name: str, opener: Callable[[], tuple[IO[bytes], int]], options: Options) -> _Found:
+    try:
+        file, length = opener()
+        with file:
+            source = Source(name, file, length, options)
+            format = format_of(source)
+            for item in format.read(source):
+                if isinstance(item, Game) and item.rule == "connect6" and not format.holds_connect6:
+                    raise RecordError(f"{format.name} holds five in a row, not connect6")
+                yield item
+    except (OSError, ValueError) as error:
+        is_note = isinstance(error, UnknownFormatError) and suffix_of(name) == ".txt"
+        if is_note and options.among_psq:
+            logging.getLogger("gomokit").warning("passed over %s", located(error, name))
+        else:
+            yield located(error, name)
+    except _ZIP_ERRORS as error:
+        yield RecordError(f"cannot unpack it: {str(error) or 'the zip is cut short'}", name)
+
+
+def _among(names: list[str], options: Options) -> Options:
+    return replace(options, among_psq=any(suffix_of(name) == ".psq" for name in names))
+
+
+def _is_visible(name: str) -> bool:
+    return name in (".", "..") or not (name.startswith(".") or name == "__MACOSX")
+
+
+def _is_record(path: str) -> bool:
+    return suffix_of(path) in SUFFIXES and all(map(_is_visible, path.split("/")))
+
+
+def _nothing_in(name: str) -> RecordError:
+    return RecordError(f"holds no file that ends in {', '.join(SUFFIXES)}", name)

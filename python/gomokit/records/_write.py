@@ -1,0 +1,115 @@
+"""Writing games, to a file that appears only once it is whole."""
+
+from __future__ import annotations
+
+import logging
+import os
+import uuid
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from gomokit._core import Board
+from gomokit.records import _moves, _psq, _sgf
+from gomokit.records._error import RecordError
+from gomokit.records._game import Game
+from gomokit.records._source import check_count
+
+
+def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Game | Board) -> int:
+    """Writes games or boards, and returns how many. After an error, `path` is as it was.
+
+    The suffix picks the format: `.sgf`, `.psq` (one game), `.zip` (a psq file for each game) or
+    `.txt` (move strings, which hold the moves alone; a logged warning says what they leave out).
+    """
+    write = _WRITERS.get(Path(path).suffix.lower())
+    if write is None:
+        raise RecordError(f"the suffix must be one of {', '.join(_WRITERS)}", os.fspath(path))
+    count = 0
+
+    def counted() -> Iterator[Game]:
+        nonlocal count
+        for game in [games] if isinstance(games, Game | Board) else games:
+            count += 1
+            yield _as_game(game)
+
+    target = Path(path).resolve()
+    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("xb") as file:
+            write(file, counted())
+        if not count:
+            raise RecordError("there are no games to write")
+        partial.replace(target)
+    except RecordError as error:
+        # One that names a file comes from the reader that supplies the games.
+        if error.path:
+            raise
+        reason = f"game {count}: {error}" if count else str(error)
+        raise RecordError(reason, os.fspath(path)) from None
+    except OSError as error:
+        if error.filename == str(partial):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
+    finally:
+        partial.unlink(missing_ok=True)
+    return count
+
+
+def _as_game(game: Game | Board) -> Game:
+    if isinstance(game, Game):
+        check_count(len(game.moves))
+        return game
+    if not isinstance(game, Board):
+        raise TypeError(f"expected Games or Boards, not {type(game).__name__}")
+    recorded = Game(
+        game.rule, game.size, game.moves, game.winner or ("draw" if game.is_over else None)
+    )
+    if recorded.board() != game:
+        raise RecordError("the board was set up, and a record holds only moves from the start")
+    return recorded
+
+
+def _write_sgf(file: IO[bytes], games: Iterator[Game]) -> None:
+    file.writelines(_sgf.write(game).encode() for game in games)
+
+
+def _write_psq(file: IO[bytes], games: Iterator[Game]) -> None:
+    for index, game in enumerate(games):
+        if index:
+            raise RecordError("a psq file holds one game; write a .zip of them, or SGF")
+        file.write(_psq.write(game).encode())
+
+
+def _write_zip(file: IO[bytes], games: Iterator[Game]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for number, game in enumerate(games, 1):
+            # A ZipInfo has a fixed date, so the same games give the same bytes.
+            member = zipfile.ZipInfo(f"{number:08}.psq")
+            archive.writestr(member, _psq.write(game), zipfile.ZIP_DEFLATED)
+
+
+def _write_moves(file: IO[bytes], games: Iterator[Game]) -> None:
+    usual = Board()
+    lost: set[str] = set()
+    for game in games:
+        file.write(_moves.write(game).encode())
+        held = {
+            f"rule={game.rule!r}": game.rule != usual.rule,
+            f"size={game.size}": game.size != usual.size,
+            "results": game.result,
+            "meta": game.meta,
+        }
+        lost.update(what for what, present in held.items() if present)
+    if lost:
+        message = "move strings hold only moves, which leaves out %s; SGF holds everything"
+        logging.getLogger("gomokit").warning(message, ", ".join(sorted(lost)))
+
+
+_WRITERS: dict[str, Callable[[IO[bytes], Iterator[Game]], None]] = {
+    ".sgf": _write_sgf,
+    ".psq": _write_psq,
+    ".zip": _write_zip,
+    ".txt": _write_moves,
+}
