@@ -150,8 +150,11 @@ impl Game {
         self.forfeit = None;
         self.player = settings.color.unwrap_or_else(|| Color::ALL[below(&mut self.rng, 2)]);
         settings.opening.set_up(&mut self.board, &mut self.rng);
-        if let Opponent::Native(agent) = settings.opponent {
-            self.reply(agent);
+        match settings.opponent {
+            Opponent::Native(agent) => self.reply(agent),
+            // The generator's state is that opponent's seed, and must differ between episodes.
+            Opponent::External => _ = self.rng.u64(..),
+            Opponent::Nobody => {}
         }
     }
 

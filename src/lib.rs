@@ -3,6 +3,7 @@
 //!
 //! A module imports only from the groups above its own.
 
+pub mod budget;
 pub mod color;
 pub mod error;
 pub mod parallel;
@@ -22,10 +23,17 @@ pub mod board;
 pub mod planes;
 pub mod threats;
 
+pub mod tracker;
+
+pub mod solve;
+
+pub mod search;
+
 pub mod agents;
 pub mod opening;
 
 pub mod env;
+pub mod examples;
 
 #[cfg(feature = "python")]
 mod python;

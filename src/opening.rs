@@ -1,10 +1,17 @@
 //! The stones that are on the board when a game starts.
 
 use crate::board::Board;
+use crate::budget::Budget;
 use crate::error::InvalidInput;
 use crate::lines::Bits;
 use crate::point::{Point, Size};
 use crate::random::{Rng, below};
+use crate::rule::Rule;
+use crate::search::{Request, analyse, evaluate};
+
+/// The nodes of each search that judges an opening, and how far from level it may find it.
+const LEVEL: [(u64, f32); 3] = [(0, 0.25), (1_500, 0.2), (8_000, 0.15)];
+const MOST_ATTEMPTS: usize = 300;
 
 #[derive(Debug, Clone)]
 pub enum Opening {
@@ -64,6 +71,50 @@ impl Opening {
             }
         }
     }
+}
+
+/// A short opening that a search finds level, or the nearest to that among many.
+pub fn balanced(rule: Rule, size: Size, rng: &mut Rng) -> Board {
+    let mut nearest = (f32::INFINITY, Board::new(rule, size));
+    for _ in 0..MOST_ATTEMPTS {
+        let Some(board) = cluster(rule, size, rng) else { continue };
+        // Each search is longer than the one before, and sees only what that one let through.
+        let mut worst = 0.0;
+        for (stage, (nodes, most)) in LEVEL.into_iter().enumerate() {
+            let value = match nodes {
+                0 => evaluate(board.position()).expect("the game goes on"),
+                _ => analyse(&board, Request::BEST, &mut Budget::of_nodes(nodes)).value,
+            };
+            if value.abs() > most {
+                worst = value.abs() + (LEVEL.len() - stage) as f32;
+                break;
+            }
+        }
+        if worst == 0.0 {
+            return board;
+        }
+        if worst < nearest.0 {
+            nearest = (worst, board);
+        }
+    }
+    nearest.1
+}
+
+/// Three to seven quiet stones, ending with a whole turn, in a square somewhere off the edge.
+fn cluster(rule: Rule, size: Size, rng: &mut Rng) -> Option<Board> {
+    let side = size.side().min(5 + below(rng, 3));
+    let margin = (size.side() - side) / 4;
+    let mut span = || {
+        let first = margin + below(rng, size.side() - side - 2 * margin + 1);
+        first..first + side
+    };
+    let (rows, cols) = (span(), span());
+    let area = rows.flat_map(|row| cols.clone().map(move |col| size.at(row, col))).collect();
+    let (mut board, stones) = (Board::new(rule, size), 3 + below(rng, 5));
+    while board.moves().len() < stones || board.turn().stones_left < rule.stones_per_turn() {
+        add_quiet_stone(&mut board, &area, rng).then_some(())?;
+    }
+    Some(board)
 }
 
 /// False if every legal point of `area` makes a four or ends the game.

@@ -1,8 +1,10 @@
 //! Sharing a batch among threads, in a way that survives `fork` and can be interrupted.
 
 use std::num::NonZero;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{mem, process, thread};
+use std::time::Duration;
+use std::{iter, mem, process, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -14,6 +16,8 @@ const LEAST_NANOS_PER_PIECE: usize = 10_000;
 const PIECES_PER_THREAD: usize = 32;
 /// No piece is planned to take longer than this, so that an interrupt is prompt.
 const MOST_NANOS_PER_PIECE: usize = 4_000_000;
+/// How often the calling thread polls while it waits for the others.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// More threads than this are never started, whatever is asked for.
 const MOST_THREADS: usize = 256;
 
@@ -39,7 +43,7 @@ impl Workers {
     pub fn new(threads: Option<usize>, items: usize, nanos: usize) -> Self {
         let threads = match (items.saturating_mul(nanos) / NANOS_PER_THREAD).min(MOST_THREADS) {
             0 | 1 => 1,
-            useful => useful.min(threads.unwrap_or_else(available_cores)),
+            useful => useful.min(items).min(threads.unwrap_or_else(available_cores)),
         };
         let helpers = NonZero::new(threads.saturating_sub(1)).map(NonZero::get);
         let pieces = if threads > 1 { threads * PIECES_PER_THREAD } else { 1 };
@@ -57,7 +61,8 @@ impl Workers {
         self.piece_len
     }
 
-    /// Does `work` on every piece. Only the calling thread runs `poll`, between its pieces.
+    /// Does `work` on every piece. Only the calling thread runs `poll`: between its pieces, and
+    /// then until the other threads are done.
     ///
     /// An error stops the pieces after its own. The earliest is returned, so it does not depend
     /// on the number of threads.
@@ -94,10 +99,20 @@ impl Workers {
             }
         };
         pool.in_place_scope(|scope| {
-            for _ in 0..*helpers {
-                scope.spawn(|_| drain(&mut || Ok(())));
+            // Nothing is sent: the channel closes when the last helper is done.
+            let (busy, done) = mpsc::channel::<()>();
+            for busy in iter::repeat_n(busy, *helpers) {
+                scope.spawn(|_| {
+                    drain(&mut || Ok(()));
+                    drop(busy);
+                });
             }
             drain(&mut poll);
+            while done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                if let Err(error) = poll() {
+                    lock(&queue).1 = Some((0, error));
+                }
+            }
         });
         let failure = lock(&queue).1.take();
         failure.map_or(Ok(()), |(_, error)| Err(error))

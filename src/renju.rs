@@ -79,6 +79,23 @@ pub fn forbidden<L: Lanes>(lanes: L, stones: &Stones) -> L::Set {
     double_three | double_four | overline
 }
 
+/// [`forbidden`], for a caller that is no kernel.
+pub fn forbidden_points(stones: &Stones) -> Bits {
+    with_lanes!(stones.size(), lanes => forbidden(lanes, stones).bits())
+}
+
+/// The points that are forbidden, or that more white stones might make so.
+#[inline(always)]
+pub fn suspects<L: Lanes>(lanes: L, stones: &Stones) -> L::Set {
+    lanes.outlined(
+        #[inline(always)]
+        || {
+            let survey = Survey::new(lanes, stones);
+            survey.suspects | survey.double_four | survey.overline
+        },
+    )
+}
+
 /// The double threes, the double fours and the overlines.
 #[inline(always)]
 fn judge<L: Lanes>(lanes: L, stones: &Stones) -> [L::Set; 3] {

@@ -50,3 +50,19 @@ def run_python(code, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def replayed(board, line):
+    board = board.copy()
+    for move in line:
+        board.play(move)
+    return board
+
+
+def uniform(planes):
+    return np.zeros((len(planes), planes[0, 0].size), np.float32), np.zeros(len(planes), np.float32)
+
+
+def shape_evaluator(planes):
+    """For "patterns" planes: it likes points that make or deny many shapes, and has no values."""
+    return 2 * planes[:, 6:].sum(1).reshape(len(planes), -1), uniform(planes)[1]

@@ -127,11 +127,5 @@ def test_a_pickled_agent_continues_its_stream():
     ("stronger", "weaker", "least"), [("blocker", "random", 0.95), ("greedy", "blocker", 0.75)]
 )
 def test_the_ladder(rule, stronger, weaker, least):
-    agent, score = gk.agents.get(stronger), 0
-    env = gk.Env(rule, opponent=weaker, color="random", opening=4, illegal="raise")
-    for seed in range(200):
-        env.reset(seed=seed)
-        while not (step := env.step(agent(env.board)))[2]:
-            pass
-        score += (step[1] + 1) / 400
+    score = gk.arena(stronger, weaker, 200, rule, opening=4, progress=False).score
     assert score >= least

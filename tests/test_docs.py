@@ -2,16 +2,24 @@
 
 import doctest
 import importlib
+import io
 import pkgutil
+import shlex
+import sys
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 from support import run_python
 
 import gomokit as gk
+from gomokit._cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The page and the modules that need PyTorch are left to the extended tests.
+PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {ROOT / "docs/frameworks.md"})]
+EXTENDED = ["gomokit.sb3", "gomokit.torch"]
 
 
 def run(tests):
@@ -33,7 +41,10 @@ def test_pages(page, tmp_path, monkeypatch):
 
 def test_docstrings():
     found = pkgutil.walk_packages(gk.__path__, "gomokit.")
-    modules = [gk, *(importlib.import_module(module.name) for module in found)]
+    modules = [
+        gk,
+        *(importlib.import_module(module.name) for module in found if module.name not in EXTENDED),
+    ]
     finder = doctest.DocTestFinder()
     tests = [test for module in modules for test in finder.find(module)]
     run([*tests, *finder.find(gk.Board, module=False, globs={"Board": gk.Board})])
@@ -43,3 +54,21 @@ def test_the_batched_example():
     output = run_python((ROOT / "examples/batched_renju.py").read_text())
     assert "planes (1024, 4, 15, 15) uint8" in output
     assert "steps per second" in output
+
+
+def test_the_commands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("h9\nquit\n"))
+    lines = (ROOT / "docs/command-line.md").read_text().splitlines()
+    for line in filter(lambda line: line.startswith("gomokit "), lines):
+        main(shlex.split(line, comments=True)[1:])
+    assert len(list(gk.read_games("match.sgf"))) == gk.Dataset("labelled").game_count == 10
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["tour", "training_data", "scoring_a_game"])
+def test_the_notebooks(name, tmp_path):
+    notebook = nbformat.read(ROOT / f"examples/{name}.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("image/svg+xml" in output.get("data", {}) for output in outputs)

@@ -54,6 +54,31 @@ except KeyboardInterrupt:
     assert run_python(code) == "-1 (999, 2, 15)\n"
 
 
+@posix_only
+@pytest.mark.parametrize(
+    "call",
+    [
+        "gk.analyse(board, seconds=1000)",
+        "gk.analyse([gk.Board('h8 a1 h9 a3 h10 a5'), board], seconds=1000, threads=2)",
+        "gk.MCTS(lambda p: (np.zeros((1, 225)), np.zeros(1)), 10**7).search(board)",
+        "gk.arena(gk.agents.Engine(seconds=1000), 'random', opening=2, progress=False)",
+        "gk.Env(opponent=gk.agents.Engine(seconds=1000), opening=3).reset()",
+    ],
+)
+def test_ctrl_c_stops_a_search(call):
+    code = f"""
+import os, signal, threading, numpy as np, gomokit as gk
+signal.signal(signal.SIGINT, signal.default_int_handler)
+board = gk.Board("h8 h9 k11")
+threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    print(gk.analyse([board] * 2, 100)[0].nodes)
+"""
+    assert run_python(code) == "100\n"
+
+
 def test_every_instruction_set_gives_the_same_results():
     code = """
 import hashlib, numpy as np, gomokit as gk
@@ -63,6 +88,8 @@ for rule, size in SETTINGS:
     grids = np.array([board.to_array() for board in game_positions(rule, size)])
     for function in (gk.legal_masks, gk.forbidden_points, gk.count_shapes, gk.point_shapes):
         digest.update(function(grids, rule=rule))
+    digest.update(gk.evaluate(grids, rule=rule))
+    digest.update(repr(gk.analyse(game_positions(rule, size), 300)).encode())
     envs = gk.VectorEnv(8, rule, size, planes="patterns", dtype="f4", opening=4)
     envs.reset(seed=0)
     for _ in range(20):

@@ -149,6 +149,24 @@ def point_shapes(
     return _written(batch.point_shapes, (*lead, 2, 4, batch.size, batch.size), np.uint8)
 
 
+def evaluate(
+    positions: Positions,
+    *,
+    rule: str | None = None,
+    to_move: Movers = None,
+    threads: int | None = None,
+) -> NDArray[np.float32]:
+    """The mover's value from the shapes alone, `(N,)` float32 in [-1, 1].
+
+    It is exactly 1 or -1 only where the game is over or one threat decides it.
+
+    >>> evaluate([Board("h8 a1 i8 a3 j8 a5"), Board("h8 a1 i8 a3 j8 a5 k8")]).tolist()
+    [1.0, -1.0]
+    """
+    batch, lead = _batch(positions, rule, to_move, threads)
+    return _written(batch.evaluate, lead, np.float32)
+
+
 def _written(
     write: Callable[[NDArray[Any]], None], shape: tuple[int, ...], dtype: DTypeLike
 ) -> NDArray[Any]:

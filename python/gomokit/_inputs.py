@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import operator
 import os
+from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
+
+from gomokit import _core
+from gomokit._core import Board
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -83,3 +88,46 @@ def seed(value: SupportsIndex | None) -> int:
     if number < 0:
         raise ValueError(f"a seed cannot be negative, but got {number}")
     return number % 2**64
+
+
+def child_seed(seed: int, *path: int) -> int:
+    """The seed of one part of a job, unrelated to those of other parts and other jobs."""
+    for step in path:
+        seed = _core.scramble(_core.scramble(seed) ^ step)
+    return seed
+
+
+def count(name: str, value: SupportsIndex, least: int = 0, most: int = 2**62) -> int:
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if not least <= (number := operator.index(value)) <= most:
+        bound = f"at least {least}" if number < least else f"at most {most:,}"
+        raise ValueError(f"{name} must be {bound}, not {number}")
+    return number
+
+
+def amount(name: str, value: float, most: float = 1e6) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not 0 <= value <= most:
+        raise ValueError(f"{name} must be from 0 to {most:,.10g}, not {value}")
+    return float(value)
+
+
+def boards(boards: Iterable[Board]) -> list[Board]:
+    if isinstance(boards, str) or not isinstance(boards, Iterable):
+        raise TypeError(f"expected a Board or a sequence of Boards, not {type(boards).__name__}")
+    return list(boards)
+
+
+def planes(planes: str | Sequence[str]) -> str | list[str]:
+    """A choice of planes that waits for its rule; only a set's name can be checked before that."""
+    if isinstance(planes, str):
+        _core.plane_names(planes)
+        return planes
+    return list(planes)
+
+
+def check_choice(name: str, value: object, choices: Sequence[str | None]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")

@@ -51,6 +51,12 @@ pub struct Board {
     moves: Vec<Point>,
 }
 
+/// A stone's term in the hashes that searches keep up move by move.
+#[inline(always)]
+pub const fn stone_key(color: Color, point: Point) -> u64 {
+    scramble((2 * point.index() + color as usize) as u64)
+}
+
 impl Position<'_> {
     /// Black's forbidden points, whoever is to move; none outside Renju.
     #[inline(always)]
@@ -253,7 +259,8 @@ impl Board {
 
     /// The same game, moves included, under a symmetry.
     pub fn transformed(&self, symmetry: Symmetry) -> Self {
-        let moved = |point| symmetry.apply(self.size(), point);
+        let table = symmetry.table(self.size());
+        let moved = |point: Point| table[point.index()];
         let mut stones = Stones::new(self.size());
         for color in Color::ALL {
             self.stones.of(color).iter().for_each(|point| stones.place(moved(point), color));

@@ -47,6 +47,7 @@ pub trait Set:
     /// Moves every bit to an action `by` higher, for `by` from 1 to 63.
     fn raise(self, by: u32) -> Self;
     fn any(self) -> bool;
+    fn count(self) -> u32;
     fn contains(&self, point: Point) -> bool;
     /// Overwrites the words of `bits` that the board uses.
     fn store(self, bits: &mut Bits);
@@ -149,6 +150,15 @@ impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
             union |= self.0[i];
         }
         !union.simd_eq(0).all_true()
+    }
+
+    #[inline(always)]
+    fn count(self) -> u32 {
+        let mut count = 0;
+        for i in 0..4 * N {
+            count += self.0[i / 4][i % 4].count_ones();
+        }
+        count
     }
 
     #[inline(always)]
@@ -293,14 +303,17 @@ macro_rules! with_lanes {
             Instructions::Avx512(simd) => with_lanes!(@width simd, size, $lanes => $kernel),
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(simd) => with_lanes!(@width simd, size, $lanes => $kernel),
-            Instructions::Baseline => with_lanes!(@width baseline(), size, $lanes => $kernel),
+            Instructions::Baseline => with_lanes!(@any baseline(), size, $lanes => $kernel),
         }
     }};
     (@width $simd:expr, $size:ident, $lanes:ident => $kernel:expr) => {
+        match $size == $crate::point::Size::USUAL {
+            true => with_lanes!(@run $simd, $size, 1, true, $lanes => $kernel),
+            false => with_lanes!(@any $simd, $size, $lanes => $kernel),
+        }
+    };
+    (@any $simd:expr, $size:ident, $lanes:ident => $kernel:expr) => {
         match $size.area() {
-            _ if $size == $crate::point::Size::USUAL => {
-                with_lanes!(@run $simd, $size, 1, true, $lanes => $kernel)
-            }
             ..=256 => with_lanes!(@run $simd, $size, 1, false, $lanes => $kernel),
             257..=512 => with_lanes!(@run $simd, $size, 2, false, $lanes => $kernel),
             _ => with_lanes!(@run $simd, $size, 3, false, $lanes => $kernel),

@@ -1,7 +1,7 @@
 //! The stones on a board, and the rows they form.
 
 use super::lanes::with_lanes;
-use super::{Bits, Lanes, Set, Sight, cells};
+use super::{Bits, Geometry, Lanes, Set, Sight, cells};
 use crate::color::Color;
 use crate::error::InvalidInput;
 use crate::point::{Point, Size};
@@ -32,6 +32,14 @@ impl Stones {
             size.row_col(point),
             grid[point.index()]
         )))
+    }
+
+    #[inline(always)]
+    pub fn of_sets<L: Lanes>(lanes: L, color: Color, own: L::Set, opposing: L::Set) -> Self {
+        let mut stones = Self::new(lanes.size());
+        own.store(&mut stones.sets[color as usize]);
+        opposing.store(&mut stones.sets[!color as usize]);
+        stones
     }
 
     pub fn write_grid(&self, grid: &mut [i8]) {
@@ -86,6 +94,10 @@ impl Stones {
         self.free_for(lanes, Color::Black) - lanes.load(self.of(Color::Black))
     }
 
+    pub fn empty_points(&self) -> Bits {
+        Geometry::of(self.size).points - self.sets[0] - self.sets[1]
+    }
+
     /// The points that are empty or hold a stone of `color`.
     #[inline(always)]
     pub fn free_for<L: Lanes>(&self, lanes: L, color: Color) -> L::Set {
@@ -125,7 +137,7 @@ impl Stones {
     }
 
     /// For each direction, the starts of the windows that `color` wins by filling and that lack
-    /// at most `gaps` (0 to 2) stones; `None` if there are none at all.
+    /// at most `gaps` (0 to 4) stones; `None` if there are none at all.
     pub fn windows(&self, goal: Goal, color: Color, gaps: usize) -> Option<[Bits; 4]> {
         with_lanes!(self.size, lanes => {
             let (own, opposing) = (lanes.load(self.of(color)), lanes.load(self.of(!color)));
@@ -134,7 +146,10 @@ impl Stones {
                 let sight = Sight::new(lanes, axis, own, self.free_for(lanes, color));
                 let stretches = sight.stretches();
                 let window = if goal.length() == 5 { stretches[5] } else { stretches[6] };
-                let nearly_full = [window[0], window[1], window[2]][gaps];
+                let nearly_full = match gaps {
+                    0..3 => [window[0], window[1], window[2]][gaps],
+                    _ => [window[3], window[4]][gaps - 3],
+                };
                 *starts = nearly_full - sight.spoilt_windows(axis, goal, opposing);
             }
             let [a, b, c, d] = starts;

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use super::arrays::{PlaneType, Recycler, empty, writable};
 use super::board::PyBoard;
 use super::convert::{self, Integer};
-use super::interrupt_poll;
+use super::signals::Signals;
 use crate::board::{Board, Position};
 use crate::color::Color;
 use crate::error::InvalidInput;
@@ -22,8 +22,10 @@ use crate::planes::Planes;
 use crate::point::Size;
 use crate::renju::Fouls;
 use crate::rule::{Rule, Turn};
+use crate::search;
 use crate::shapes::{self, Shape};
 use crate::symmetry::Symmetry;
+use crate::tracker::Tracker;
 
 /// Positions of one rule and size.
 #[pyclass(module = "gomokit._core", frozen)]
@@ -107,7 +109,8 @@ impl Batch {
             }
             Ok(())
         };
-        py.detach(|| workers.run(pieces, work, interrupt_poll()))
+        let signals = Signals::new();
+        py.detach(|| workers.run(pieces, work, || signals.poll()))
     }
 
     #[inline(always)]
@@ -181,25 +184,10 @@ impl Batch {
         rule: Option<Rule>,
         threads: Option<Integer>,
     ) -> PyResult<Self> {
-        let (mut rule, mut size, mut checked) = (rule, None, Vec::with_capacity(boards.len()));
-        for (index, item) in boards.iter().enumerate() {
-            let expected = || convert::wrong_type(&format!("a Board as position {index}"), item);
-            let object = item.cast::<PyBoard>().map_err(|_| expected())?;
-            let board = &object.try_borrow()?.0;
-            let (rule, size) =
-                (*rule.get_or_insert(board.rule()), *size.get_or_insert(board.size()));
-            if (board.rule(), board.size()) != (rule, size) {
-                return Err(PyValueError::new_err(format!(
-                    "position {index} is {} on {}, but the batch is {} on {size}",
-                    board.rule().name(),
-                    board.size(),
-                    rule.name()
-                )));
-            }
-            checked.push(object.clone().unbind());
-        }
-        let rule = rule.unwrap_or(Rule::Freestyle);
-        let size = size.map_or_else(|| rule.size(None), Ok)?;
+        let checked = boards.iter().enumerate().map(|(index, item)| convert::board(index, item));
+        let checked = checked.collect::<PyResult<Vec<_>>>()?;
+        let (rule, size) = convert::common_setting(rule, checked.iter().map(|board| &*board.0))?;
+        let checked: Vec<Py<PyBoard>> = checked.into_iter().map(Py::from).collect();
         let (count, threads) = (checked.len(), convert::threads(threads)?);
         Ok(Self { source: Source::Boards(checked), rule, size, count, threads })
     }
@@ -254,6 +242,24 @@ impl Batch {
     fn winners(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
         self.fill(out, self.job(1, 30), |position, out| {
             out[0] = position.stones.winner(position.rule)?.map_or(0, Color::sign);
+            Ok(())
+        })
+    }
+
+    fn evaluate(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.fill(out, Job { needs_mover: true, ..self.job(1, 600) }, |position, out| {
+            out[0] = search::evaluate(position)?;
+            Ok(())
+        })
+    }
+
+    /// What the built-in evaluation sees, for its training: `(S*S, 2)` class numbers.
+    fn point_classes(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.fill(out, self.job(2 * self.size.area(), 5000), |position, out: &mut [i16]| {
+            let tracker = Tracker::new(position);
+            for (cell, class) in out.iter_mut().zip(tracker.classes().as_flattened()) {
+                *cell = class.index() as i16;
+            }
             Ok(())
         })
     }

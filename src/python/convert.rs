@@ -1,11 +1,14 @@
 //! Reading Python arguments strictly: nothing is rounded, wrapped or guessed.
 
-use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyInt, PyList, PyString, PyTuple};
 
+use super::board::PyBoard;
+use crate::board::Board;
 use crate::color::Color;
 use crate::error::{InvalidInput, by_name, excerpt};
+use crate::opening::Opening;
 use crate::planes::Planes;
 use crate::point::{BadPoint, Point, Size};
 use crate::rule::Rule;
@@ -95,6 +98,10 @@ pub fn positive(name: &str, count: Integer) -> PyResult<usize> {
     usize::try_from(count.0).ok().filter(|&count| count > 0).ok_or_else(refused)
 }
 
+pub fn no_memory(count: usize, things: &str) -> PyErr {
+    PyMemoryError::new_err(format!("no memory for {count} {things}"))
+}
+
 pub fn threads(threads: Option<Integer>) -> PyResult<Option<usize>> {
     threads.map(|threads| positive("threads", threads)).transpose()
 }
@@ -171,4 +178,44 @@ pub fn planes(rule: Rule, planes: Option<&Bound<'_, PyAny>>) -> PyResult<Planes>
     let names =
         names.map_err(|_| wrong_type("a plane set's name or a list of plane names", planes))?;
     Ok(Planes::named(&names, rule)?)
+}
+
+pub fn board<'py>(index: usize, item: &Bound<'py, PyAny>) -> PyResult<PyRef<'py, PyBoard>> {
+    let expected = || wrong_type(&format!("a Board as position {index}"), item);
+    Ok(item.cast::<PyBoard>().map_err(|_| expected())?.try_borrow()?)
+}
+
+/// Copies, so that the caller's boards stay free to use while the GIL is released.
+pub fn boards(boards: &Bound<'_, PyAny>) -> PyResult<Vec<Board>> {
+    let items = boards.try_iter().map_err(|_| wrong_type("a Board or Boards", boards))?;
+    items.enumerate().map(|(index, item)| Ok((*board(index, &item?)?.0).clone())).collect()
+}
+
+/// The rule and size that all of `boards` must have.
+pub fn common_setting<'a>(
+    mut rule: Option<Rule>,
+    boards: impl IntoIterator<Item = &'a Board>,
+) -> PyResult<(Rule, Size)> {
+    let mut size = None;
+    for (index, board) in boards.into_iter().enumerate() {
+        let (rule, size) = (*rule.get_or_insert(board.rule()), *size.get_or_insert(board.size()));
+        if (board.rule(), board.size()) != (rule, size) {
+            return Err(PyValueError::new_err(format!(
+                "position {index} is {} on {}, but the batch is {} on {size}",
+                board.rule().name(),
+                board.size(),
+                rule.name()
+            )));
+        }
+    }
+    let rule = rule.unwrap_or(Rule::Freestyle);
+    Ok((rule, size.map_or_else(|| rule.size(None), Ok)?))
+}
+
+/// A number of random stones, or a list of boards.
+pub fn opening(size: Size, opening: &Bound<'_, PyAny>) -> PyResult<Opening> {
+    Ok(match opening.is_instance_of::<PyList>() {
+        true => Opening::listed(&boards(opening)?)?,
+        false => Opening::random(size, opening.extract::<Integer>()?.0)?,
+    })
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use numpy::{Element, PyArray1, PyReadonlyArray1};
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
@@ -14,11 +14,9 @@ use super::arrays::{Fresh, PlaneType, Recycler, filled, in_order};
 use super::board::PyBoard;
 use super::convert::{self, Integer};
 use crate::agents::Agent;
-use crate::board::Board;
 use crate::color::Color;
 use crate::env::{Game, Opponent, Report, Settings};
 use crate::lines::cells::Cell;
-use crate::opening::Opening;
 use crate::parallel::{Workers, available_cores};
 use crate::point::Point;
 use crate::random::{Rng, scramble, seeded};
@@ -248,9 +246,6 @@ impl Games {
         copy: bool,
     ) -> PyResult<Self> {
         let (count, size) = (convert::positive("num_envs", count)?, convert::size(rule, size)?);
-        let listed: Option<Vec<PyRef<'_, PyBoard>>> = opening.extract().ok();
-        let listed: Option<Vec<Board>> =
-            listed.map(|boards| boards.iter().map(|board| (*board.0).clone()).collect());
         let settings = Box::new(Settings {
             rule,
             size,
@@ -260,19 +255,14 @@ impl Games {
                 None => Opponent::Nobody,
             },
             color,
-            opening: match &listed {
-                Some(boards) => Opening::listed(boards)?,
-                None => Opening::random(size, opening.extract::<Integer>()?.0)?,
-            },
+            opening: convert::opening(size, opening)?,
             planes: convert::planes(rule, Some(planes))?,
         });
-        for (index, board) in listed.iter().flatten().enumerate() {
+        for (index, board) in convert::boards(opening).unwrap_or_default().iter().enumerate() {
             settings.check_opening(index, board)?;
         }
         let mut games = Vec::new();
-        games
-            .try_reserve_exact(count)
-            .map_err(|_| PyMemoryError::new_err(format!("no memory for {count} games")))?;
+        games.try_reserve_exact(count).map_err(|_| convert::no_memory(count, "games"))?;
         games.resize(count, Game::new(&settings));
         Ok(Self {
             planes: Recycler::new(KEPT_RESULTS, copy),
@@ -357,9 +347,10 @@ impl Games {
         self.advance_one(py, None)
     }
 
-    /// The games in which the external opponent is to move.
-    fn waiting(&self) -> Vec<usize> {
-        (0..self.games.len()).filter(|&index| self.games[index].awaits_opponent()).collect()
+    /// The games in which the external opponent is to move, each with a seed for its choice.
+    fn waiting(&self) -> Vec<(usize, u64)> {
+        let waiting = self.games.iter().enumerate().filter(|(_, game)| game.awaits_opponent());
+        waiting.map(|(index, game)| (index, game.rng.get_seed())).collect()
     }
 
     /// Plays the external opponent's move.

@@ -6,9 +6,11 @@ mod arrays;
 mod batch;
 mod board;
 mod convert;
+mod examples;
 mod games;
-
-use std::time::{Duration, Instant};
+mod mcts;
+mod scoring;
+mod signals;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -42,22 +44,6 @@ impl From<BadPoint> for PyErr {
     }
 }
 
-/// A poll that lets Ctrl-C stop work done without the GIL. It must run on the calling thread,
-/// the only one on which Python handles signals.
-fn interrupt_poll() -> impl FnMut() -> PyResult<()> {
-    // Taking the GIL can mean waiting 5 ms for a busy thread, so it is done seldom.
-    const INTERVAL: Duration = Duration::from_millis(50);
-    let mut checked = Instant::now();
-    move || {
-        if checked.elapsed() < INTERVAL {
-            return Ok(());
-        }
-        let result = Python::attach(|py| py.check_signals());
-        checked = Instant::now();
-        result
-    }
-}
-
 #[pymodule]
 mod _core {
     use pyo3::prelude::*;
@@ -70,9 +56,30 @@ mod _core {
     use super::batch::{Batch, line_shape, plane_names, planes_buffer, shape_names, symmetries};
     #[pymodule_export]
     use super::board::PyBoard;
+    use super::convert::{self, Integer};
+    #[pymodule_export]
+    use super::examples::examples;
     #[pymodule_export]
     use super::games::Games;
+    #[pymodule_export]
+    use super::mcts::Forest;
+    #[pymodule_export]
+    use super::scoring::{
+        analyse_all, balanced_openings, opening_boards, solve_all, substitute_weights,
+    };
     use crate::lines::lanes::Instructions;
+
+    /// Mixes the bits of a seed.
+    #[pyfunction]
+    fn scramble(seed: u64) -> u64 {
+        crate::random::scramble(seed)
+    }
+
+    /// How many threads `threads=` stands for.
+    #[pyfunction]
+    fn thread_count(threads: Option<Integer>) -> PyResult<usize> {
+        Ok(convert::threads(threads)?.unwrap_or_else(crate::parallel::available_cores))
+    }
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -10,7 +10,7 @@ mod line;
 mod points;
 
 pub use counts::count_shapes;
-pub use line::line_shape;
+pub use line::{Line, line_shape};
 pub use points::{DoubleThreat, ShapeSets, write_point_shapes};
 
 use crate::rule::Rule;

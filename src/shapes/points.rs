@@ -91,6 +91,20 @@ impl<S: Set> ShapeSets<S> {
         (any, [in_two(fours), any.fours(rule) & any[three], in_two(threes)])
     }
 
+    /// Each point's code, as a set for each binary digit: 0, or 1 + its place in the ladder.
+    #[inline(always)]
+    pub fn digits<L: Lanes<Set = S>>(&self, lanes: L) -> [S; 4] {
+        let mut digits = [lanes.none(); 4];
+        unroll!(digit in [0, 1, 2, 3] {
+            for index in 0..MOST_SHAPES {
+                if (index + 1) >> digit & 1 == 1 {
+                    digits[digit] = digits[digit] | self.0[index];
+                }
+            }
+        });
+        digits
+    }
+
     /// The points that threaten to win on the next turn.
     #[inline(always)]
     pub fn fours(&self, rule: Rule) -> S {
@@ -109,16 +123,7 @@ pub fn write_point_shapes(stones: &Stones, rule: Rule, out: &mut [u8]) {
     with_lanes!(stones.size(), lanes => {
         for (index, plane) in out.chunks_exact_mut(stones.size().area()).enumerate() {
             let (color, axis) = (Color::ALL[index / 4], &lanes.geometry().axes[index % 4]);
-            let shapes = ShapeSets::along(lanes, stones, rule, color, axis);
-            let mut digits = [lanes.none(); 4];
-            unroll!(digit in [0, 1, 2, 3] {
-                for index in 0..MOST_SHAPES {
-                    if (index + 1) >> digit & 1 == 1 {
-                        digits[digit] = digits[digit] | shapes.0[index];
-                    }
-                }
-            });
-            let [a, b, c, d] = digits;
+            let [a, b, c, d] = ShapeSets::along(lanes, stones, rule, color, axis).digits(lanes);
             let values = [(&a.bits(), 1), (&b.bits(), 2), (&c.bits(), 4), (&d.bits(), 8)];
             cells::write_values(lanes, &values, plane);
         }

@@ -74,6 +74,30 @@ def on_grids(function, threads=1, **options):
     return repeated(lambda: function(grids, rule="renju", threads=threads, **options), len(grids))
 
 
+def puzzles():
+    """The Renju ones, since quintet knows no other rule."""
+    lines = (Path(__file__).parents[1] / "data/vcf.jsonl").read_text().splitlines()
+    return [puzzle for puzzle in map(json.loads, lines) if puzzle["rule"] == "renju"]
+
+
+def solving():
+    boards = [
+        gk.Board.from_stones(p["black"], p["white"], p["to_move"], "renju") for p in puzzles()
+    ]
+    return repeated(lambda: gk.solve(boards, threads=1), len(boards))
+
+
+def tree_search(method):
+    logits, values = np.zeros((64, 225), np.float32), np.zeros(64, np.float32)
+    mcts = gk.MCTS(lambda planes: (logits[: len(planes)], values[: len(planes)]), 200, method)
+    return repeated(lambda: mcts.search([gk.Board()] * 64), 64 * 200)
+
+
+def streaming():
+    data = gk.generate(None, 2000, "renju", "greedy", opening=4, progress=False)
+    return repeated(lambda: sum(1 for _ in data.batches(256, augment=True)), len(data))
+
+
 def against_copy(label, target=None, **options):
     ours, copy = partial(vector_steps, **options), partial(observation_copy, **options)
     return f"VectorEnv.step, {label}", ours, "numpy copy", copy, target
@@ -83,6 +107,7 @@ def rows():
     """Each row is the work, our workload, the peer, its workload and the least ratio wanted."""
     jax = "JAX Gomoku", partial(peers.jax_gomoku, BATCH)
     omok = "omok", lambda: peers.omok_forbidden(renju_grids())
+    mctx = "mctx", partial(peers.mctx_search, 64, 200)
     patterns = partial(on_grids, gk.feature_planes, planes="patterns")
 
     def patterns_copy():
@@ -97,6 +122,11 @@ def rows():
         ("forbidden_points", partial(on_grids, gk.forbidden_points), *omok, 40),
         ("patterns planes", patterns, "numpy copy", patterns_copy, 0.1),
         ("patterns planes, two threads", partial(patterns, 2), "one thread", patterns, 1.6),
+        ("evaluate", partial(on_grids, gk.evaluate), *omok, 15),
+        ("solve, any win by fours", solving, "quintet", lambda: peers.quintet_fours(puzzles()), 4),
+        ("MCTS simulations, PUCT", partial(tree_search, "puct"), *mctx, 40),
+        ("MCTS simulations, Gumbel", partial(tree_search, "gumbel"), *mctx, 40),
+        ("Dataset.batches", streaming, "numpy copy", partial(observation_copy, 256), None),
         ("count_shapes", partial(on_grids, gk.count_shapes), *omok, None),
         ("point_shapes", partial(on_grids, gk.point_shapes), *omok, None),
         against_copy("20x20", size=20),

@@ -1,5 +1,8 @@
 """Workloads for the libraries that could be used instead. Each is imported only when measured."""
 
+import os
+import subprocess
+from functools import partial
 from importlib import import_module
 from itertools import cycle
 from time import perf_counter
@@ -10,9 +13,9 @@ from timing import repeated, stepped
 SIZE, CELLS = 15, 225
 
 
-def jax_gomoku(batch):
-    """Freestyle Gomoku in plain JAX: three float32 planes and a mask, one jitted call a step."""
-    jax, jnp = import_module("jax"), import_module("jax.numpy")
+def jax_step():
+    """Freestyle Gomoku in plain JAX, with three float32 planes and a mask."""
+    jnp = import_module("jax.numpy")
     row, col = np.divmod(np.arange(CELLS)[:, None, None], SIZE)
     down, right = np.array([[0, 1, 1, 1], [1, 0, 1, -1]])[..., None] * np.arange(-4, 5)
     row, col = row + down, col + right
@@ -26,7 +29,12 @@ def jax_gomoku(batch):
         board = jnp.where(won | board.all(), 0, -board)
         return board, jnp.float32(board == jnp.int8([[1], [-1], [0]])), board == 0
 
-    batched, state = jax.jit(jax.vmap(one_step)), [jnp.zeros((batch, CELLS), "int8")]
+    return one_step
+
+
+def jax_gomoku(batch):
+    jax, jnp = import_module("jax"), import_module("jax.numpy")
+    batched, state = jax.jit(jax.vmap(jax_step())), [jnp.zeros((batch, CELLS), "int8")]
 
     def step(actions):
         state[:] = jax.block_until_ready(batched(state[0], actions))
@@ -68,3 +76,31 @@ def numpy_copy(array):
     """The memory limit: copying `array` into memory that is in use already."""
     source, target = array.copy(), array.copy()
     return repeated(lambda: np.copyto(target, source), len(array))
+
+
+def quintet_fours(puzzles):
+    """`$QUINTET` names a program built on quintet's `VCFDFS` solver. It reads lines such as
+    `black h8,i8/a1,a3`, solves them all, and prints the seconds that solving took."""
+    if "QUINTET" not in os.environ:
+        raise FileNotFoundError("QUINTET is not set")
+    lines = [f"{p['to_move']} {','.join(p['black'])}/{','.join(p['white'])}\n" for p in puzzles]
+    run = partial(subprocess.check_output, [os.environ["QUINTET"]], input="".join(lines), text=True)
+    return lambda: (len(puzzles), float(run()))
+
+
+def mctx_search(batch, simulations):
+    """Batched PUCT over that Gomoku, with a constant network."""
+    jax, jnp, mctx = map(import_module, ("jax", "jax.numpy", "mctx"))
+    step, zeros = jax.vmap(jax_step()), jnp.zeros(batch)
+
+    def head(boards):
+        return {"prior_logits": jnp.where(boards == 0, 0.0, -1e9), "value": zeros}
+
+    def expand(_, __, actions, boards):
+        boards = step(boards, actions)[0]
+        return mctx.RecurrentFnOutput(reward=zeros, discount=zeros - 1, **head(boards)), boards
+
+    empty, key = jnp.zeros((batch, CELLS), "int8"), jax.random.PRNGKey(0)
+    root = mctx.RootFnOutput(embedding=empty, **head(empty))
+    search = jax.jit(lambda root: mctx.muzero_policy(None, key, root, expand, simulations).action)
+    return repeated(lambda: search(root).block_until_ready(), batch * simulations)

@@ -2,10 +2,11 @@
 
 use gomokit::agents::Agent;
 use gomokit::board::Board;
-use gomokit::lines::Stones;
+use gomokit::lines::{Bits, Stones};
 use gomokit::point::Size;
 use gomokit::random::{Rng, below, seeded};
 use gomokit::rule::Rule;
+use gomokit::threats::{Window, threats, windows, winning_points};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -63,4 +64,27 @@ pub fn grid_of(board: &Board) -> Grid {
     let mut cells = vec![9; board.size().area()];
     board.stones().write_grid(&mut cells);
     Grid { side: board.size().side() as i32, cells }
+}
+
+/// A position with many threes and no win on the spot: each side adds to its own lines at random.
+pub fn tense(rule: Rule, side: i64, seed: u64) -> Board {
+    let (size, rng) = (rule.size(Some(side)).unwrap(), &mut seeded(seed));
+    let mut board = Board::new(rule, size);
+    let stones =
+        (size.area() / 5 + below(rng, size.area() / 4)) / usize::from(rule.stones_per_turn());
+    for _ in 0..3 * stones {
+        let mover = board.turn().color;
+        let lines = windows(board.stones(), rule, mover, 3 + below(rng, 2) as u8);
+        let growing: Bits = lines.iter().flat_map(Window::stops).collect();
+        let point = (growing & board.legal()).choose(rng).filter(|_| below(rng, 3) > 0);
+        board.play(point.or_else(|| board.random_move(rng)).unwrap()).unwrap();
+        let is_last = board.moves().len() == stones;
+        let threatens = !threats(board.stones(), rule, mover).is_empty();
+        if board.is_over() || winning_points(&board).is_some() || threatens && !is_last {
+            board.undo();
+        } else if is_last {
+            break;
+        }
+    }
+    board
 }

@@ -6,3 +6,5 @@ mod generate;
 mod literal;
 mod parallel;
 mod shapes;
+mod solve;
+mod tracker;

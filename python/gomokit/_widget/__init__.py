@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, overload
 
 from gomokit import agents
 from gomokit._core import Board
+from gomokit._extras import needs
 
 if TYPE_CHECKING:
     from gomokit._widget._live import LiveGame
@@ -53,12 +53,9 @@ def play(
     >>> len(widget.board.moves), widget.status
     (2, 'Black (you) to move')
     """
-    if find_spec("anywidget") is None:
-        raise ImportError(
-            'gomokit.play needs anywidget: pip install "gomokit[notebook]"', name="anywidget"
-        )
-    from gomokit._widget._live import LiveGame
-    from gomokit._widget._replay import Replay
+    with needs("notebook"):
+        from gomokit._widget._live import LiveGame
+        from gomokit._widget._replay import Replay
     from gomokit.records import Game
 
     if start is None:

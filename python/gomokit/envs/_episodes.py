@@ -10,17 +10,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from gymnasium import spaces
 
-from gomokit import _core
+from gomokit import _core, _starts, agents
 from gomokit._core import Board
+from gomokit._inputs import check_choice
+from gomokit._starts import Opening
+from gomokit.agents._base import BatchAgent
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
 Opponent: TypeAlias = str | Callable[[Board], Any] | None
-Opening: TypeAlias = int | str | Iterable[Any] | None
 Step: TypeAlias = tuple[Any, Any, Any, Any, dict[str, Any]]
 
-RENDER_MODES = ["ansi"]
+RENDER_MODES = ["ansi", "rgb_array"]
 
 
 class Episodes:
@@ -52,6 +54,8 @@ class Episodes:
         check_choice("render_mode", render_mode, [None, *RENDER_MODES])
         if not (opponent is None or isinstance(opponent, str) or callable(opponent)):
             raise TypeError(f"opponent must be a name, a callable or None, not {opponent!r}")
+        if isinstance(opponent, str) and isinstance(agent := agents.get(opponent), BatchAgent):
+            opponent = agent
         self.opponent = opponent if callable(opponent) else None
         self._batched = count is not None
         self._settings: dict[str, Any] = {
@@ -63,7 +67,7 @@ class Episodes:
             "color": None if color == "random" else color,
             "planes": planes,
             "dtype": dtype,
-            "opening": openings(opening, rule, size),
+            "opening": _starts.for_environment(opening, rule, size),
             "as_dict": observation == "dict",
             "raise_illegal": illegal == "raise",
             "threads": threads,
@@ -88,8 +92,13 @@ class Episodes:
         with self.undone_on_error():
             change(*arguments)
             while waiting := self.games.waiting():
-                for index in waiting:
-                    self.games.reply(index, self.opponent(self.games.board(index)))
+                indices, seeds = zip(*waiting, strict=True)
+                boards = [self.games.board(index) for index in indices]
+                actions: Iterable[Any] = map(self.opponent, boards)
+                if isinstance(self.opponent, BatchAgent):
+                    actions = self.opponent._actions(boards, seeds, self._settings["threads"])
+                for index, action in zip(indices, actions, strict=True):
+                    self.games.reply(index, action)
         return self.games.observe() if self._batched else self.games.observe_one()
 
     @contextmanager
@@ -112,27 +121,12 @@ class Episodes:
         self.games.restore(state["games"])
 
 
-def check_choice(name: str, value: object, choices: Sequence[str | None]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+def rendered(board: Board, mode: str | None) -> Any:
+    if mode == "rgb_array":
+        from gomokit._pictures import rgb_array
 
-
-def openings(opening: Opening, rule: str, size: int | None) -> int | list[Board]:
-    """A number of random stones, or the listed openings as boards."""
-    if opening is None:
-        return 0
-    if isinstance(opening, str):
-        opening = [opening]
-    if not isinstance(opening, Iterable):
-        return opening
-    Board(rule=rule, size=size)  # A bad rule or size is not the fault of any opening.
-    boards = []
-    for index, moves in enumerate(opening):
-        try:
-            boards.append(Board(moves, rule, size))
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"opening {index}: {error}") from None
-    return boards
+        return rgb_array(board)
+    return None if mode is None else str(board)
 
 
 def _broadcast_box(shape: tuple[int, ...], dtype: Any) -> spaces.Box:

@@ -10,7 +10,8 @@ import numpy as np
 
 from gomokit import _inputs
 from gomokit._core import Board
-from gomokit.envs._episodes import RENDER_MODES, Episodes, Opening, Opponent
+from gomokit._starts import Opening
+from gomokit.envs._episodes import RENDER_MODES, Episodes, Opponent, rendered
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -27,9 +28,9 @@ class Env(gymnasium.Env[Any, Any]):
         planes: A plane set's name or a list of plane names. Planes are the mover's.
         dtype: uint8 or float32.
         observation: "planes", or "dict" for `{"observation", "action_mask"}`.
-        opening: `None`, a number of random central stones, or a list of move strings.
+        opening: `None`, a number of random central stones, a list of move strings, or "balanced".
         illegal: "lose" ends the game with -1 and `info["illegal_move"]`; "raise" raises.
-        render_mode: `None` or "ansi".
+        render_mode: `None`, "ansi" or "rgb_array".
 
     The reward goes to the side that just acted: +1 for a win, -1 for a loss, otherwise 0.
 
@@ -103,4 +104,4 @@ class Env(gymnasium.Env[Any, Any]):
         return mask
 
     def render(self) -> Any:
-        return str(self.board) if self.render_mode == "ansi" else None
+        return rendered(self.board, self.render_mode)

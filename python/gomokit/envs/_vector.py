@@ -12,7 +12,8 @@ from gymnasium.vector import AutoresetMode
 
 from gomokit import _inputs
 from gomokit._core import Board
-from gomokit.envs._episodes import RENDER_MODES, Episodes, Opening, Opponent, Step
+from gomokit._starts import Opening
+from gomokit.envs._episodes import RENDER_MODES, Episodes, Opponent, Step, rendered
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -138,7 +139,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return self._episodes.games.action_masks()
 
     def render(self) -> Any:
-        return tuple(map(str, self.boards)) if self.render_mode == "ansi" else None
+        mode = self.render_mode
+        return None if mode is None else tuple(rendered(board, mode) for board in self.boards)
 
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         if seed is None:

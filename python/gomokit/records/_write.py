@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import logging
 import os
-import uuid
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
 from gomokit._core import Board
+from gomokit._files import atomically
 from gomokit.records import _moves, _psq, _sgf
 from gomokit.records._error import RecordError
 from gomokit.records._game import Game
@@ -34,26 +34,17 @@ def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Ga
             count += 1
             yield _as_game(game)
 
-    target = Path(path).resolve()
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("xb") as file:
+        with atomically(path) as file:
             write(file, counted())
-        if not count:
-            raise RecordError("there are no games to write")
-        partial.replace(target)
+            if not count:
+                raise RecordError("there are no games to write")
     except RecordError as error:
         # One that names a file comes from the reader that supplies the games.
         if error.path:
             raise
         reason = f"game {count}: {error}" if count else str(error)
         raise RecordError(reason, os.fspath(path)) from None
-    except OSError as error:
-        if error.filename == str(partial):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
     return count
 
 

@@ -1,0 +1,46 @@
+"""Turn game records into another format, or into a dataset."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+import gomokit as gk
+from gomokit._cli import options as common
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("source", help="a record file, a zip, or a folder of records or a dataset")
+    parser.add_argument("target", help="a .sgf, .psq, .zip or .txt file, or a dataset's new folder")
+    parser.add_argument("--label", action="store_true", help="let the engine label the dataset")
+    parser.add_argument("--encoding", help="that of the records (default: detected)")
+    parser.add_argument("--keep-going", action="store_true", help="report bad records, and go on")
+    common.add_game(parser, rule=None)
+    common.add_budget(parser)
+    common.add_batch(parser)
+
+
+def run(options: Namespace) -> None:
+    skipped = []
+
+    def skip(error: gk.RecordError) -> None:
+        skipped.append(str(error))
+        print(f"skipped {error}", file=sys.stderr)
+
+    is_labelled = options.label or (options.nodes, options.seconds) != (None, None)
+    result = gk.convert(
+        options.source,
+        options.target,
+        label=gk.agents.Engine(options.nodes, options.seconds) if is_labelled else None,
+        size=options.size,
+        rule=options.rule,
+        encoding=options.encoding,
+        on_error=skip if options.keep_going else None,
+        threads=options.threads,
+        progress=common.shows_progress(options),
+    )
+    if isinstance(result, int):
+        facts, text = {"path": options.target, "games": result}, f"{result:,} games"
+    else:
+        facts, text = common.dataset_facts(result, options.target), repr(result)
+    common.report(options, {**facts, "skipped": skipped}, f"{options.target}: {text}")

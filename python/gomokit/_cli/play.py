@@ -1,0 +1,53 @@
+"""Play a game in the terminal."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+import gomokit as gk
+from gomokit._cli import options as common
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("moves", nargs="*", help="moves to start from")
+    parser.add_argument("--opponent", default="engine", help=f"none, {common.AGENTS}")
+    parser.add_argument("--color", default="black", choices=["black", "white"], help="yours")
+    parser.add_argument("--seed", type=int, default=0)
+    common.add_game(parser)
+    common.add_budget(parser)
+
+
+def run(options: Namespace) -> None:
+    board = gk.Board(" ".join(options.moves), options.rule, options.size)
+    opponent = None if options.opponent == "none" else common.player(options.opponent, options)
+    agent = gk.agents.get(opponent, options.seed) if isinstance(opponent, str) else opponent
+    # The positions in which a person was asked, for `undo`.
+    asked: list[gk.Board] = []
+    while not board.is_over:
+        if agent is not None and board.to_move != options.color:
+            board.play(agent(board))
+            print(f"{options.opponent} plays {board.moves[-1]}")
+            continue
+        print(board)
+        try:
+            command = input("a point such as h8, or hint, undo, quit: ").strip().lower()
+        except EOFError:
+            command = "quit"
+        if command in ("quit", "exit", "q"):
+            break
+        if command == "hint":
+            found = gk.analyse(board, options.nodes, options.seconds)
+            print(f"{found.best}, with a value of {found.value:+.2f}")
+        elif command == "undo":
+            print("taken back" if asked else "there is no move to take back")
+            board = asked.pop() if asked else board
+        else:
+            before = board.copy()
+            try:
+                board.play(command)
+                asked.append(before)
+            except gk.IllegalMoveError as error:
+                print(error)
+    if board.is_over:
+        print(board)
+    print("moves:", *board.moves)

@@ -1,0 +1,69 @@
+"""Score a position, or each move of the games in a file."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+import gomokit as gk
+from gomokit._cli import options as common
+
+_PROOF_NODES = 300_000
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("moves", nargs="*", help='moves such as "h8 i9 i7", or a record file')
+    parser.add_argument("--top", type=int, default=3, help="how many moves to list (default: 3)")
+    parser.add_argument("--encoding", help="that of the file (default: detected)")
+    common.add_game(parser, rule=None)
+    common.add_budget(parser)
+    common.add_batch(parser)
+
+
+def run(options: Namespace) -> None:
+    text = " ".join(options.moves)
+    # No move has a dot or a slash, so a mistyped file name is reported as one.
+    if os.path.isfile(text) or any(mark in text for mark in "./\\"):
+        for game in gk.read_games(text, options.size, options.rule, options.encoding):
+            _score_game(game, options)
+    else:
+        _score_position(gk.Board(text, options.rule or "freestyle", options.size), options)
+
+
+def _score_position(board: gk.Board, options: Namespace) -> None:
+    found = gk.analyse(board, options.nodes, options.seconds, options.top)
+    facts = {**asdict(found), "candidates": [move._asdict() for move in found.candidates]}
+    if not found.proven:
+        proof = gk.solve(board, "vct", nodes=options.nodes or _PROOF_NODES, seconds=options.seconds)
+        if proof.status == "win":
+            others = [move for move in facts["candidates"] if move["move"] != proof.line[0]]
+            moves = [{"move": proof.line[0], "value": 1.0}, *others][: options.top]
+            facts |= {"value": 1.0, "proven": True, "best": proof.line[0], "line": proof.line}
+            facts |= {"candidates": moves}
+    facts |= {"rule": board.rule, "size": board.size, "to_move": board.to_move}
+    facts |= {"forbidden": board.forbidden(), "winner": board.winner}
+    verdict = {1: "proven win", -1: "proven loss", 0: "draw"}[round(facts["value"])]
+    details = {
+        "value": f"{facts['value']:+.3f} for {board.to_move}",
+        "best": ", ".join("{move} {value:+.3f}".format_map(move) for move in facts["candidates"]),
+        "forbidden": ", ".join(
+            f"{p} ({k.replace('_', ' ')})" for p, k in board.forbidden().items()
+        ),
+        verdict if facts["proven"] else "expected": " ".join(facts["line"]),
+    }
+    lines = [f"{name}: {detail}" for name, detail in details.items() if detail]
+    common.report(options, facts, "\n".join([str(board), *lines]))
+
+
+def _score_game(game: gk.Game, options: Namespace) -> None:
+    moves = gk.review(game, options.nodes, options.seconds, threads=options.threads)
+    facts = {name: getattr(game, name) for name in ("source", "rule", "size", "result", "ending")}
+    facts |= {"illegal": game.illegal, "moves": [move._asdict() for move in moves]}
+    lines = [str(game.source), str(game.board()), "  # side  move  before   after  best"]
+    for number, color, move, best, before, after, is_blunder in moves:
+        mark = "?? blunder" if is_blunder else ""
+        line = f"{number:3} {color} {move:5} {before:+6.2f}  {after:+6.2f}  {best:4} {mark}"
+        lines.append(line.rstrip())
+    lines.append(f"result: {game.result or 'not stated'}; ending: {game.illegal or game.ending}\n")
+    common.report(options, facts, "\n".join(lines))

@@ -1,0 +1,185 @@
+"""`pbrain-gomokit`: the built-in engine, for Gomocup managers."""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+
+import gomokit as gk
+from gomokit._core import Board
+from gomokit._gomocup import RULE_NUMBERS, read_point, write_point
+
+_Point = tuple[int, int]
+
+# The pipes and the manager's own clock take a little of each move's time.
+_SPARE_SECONDS, _SPARE_SHARE = 0.008, 0.05
+_MOVES_TO_PLAN_FOR = 16
+_CONTINUOUS = 2
+
+
+class Brain:
+    """The protocol knows own and opposing stones, not colours, so those are what is kept."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = filter(None, map(str.strip, lines))
+        self._size: int | None = None
+        self._stones: dict[_Point, bool] = {}
+        # After swap2, the stones are marked as black or not instead.
+        self._is_by_color = False
+        self._info = {"rule": 0, "timeout_turn": 1000, "timeout_match": 0, "max_node": 0}
+
+    def answers(self) -> Iterator[str]:
+        for line in self._lines:
+            word, argument = [*line.split(None, 1), ""][:2]
+            if word.upper() == "END":
+                return
+            try:
+                answer = self._obey(word.upper(), argument)
+            except ValueError as error:
+                answer = f"ERROR {error}"
+            if answer is not None:
+                yield answer
+
+    def _obey(self, command: str, argument: str) -> str | None:
+        match command:
+            case "ABOUT":
+                return f'name="gomokit", version="{gk.__version__}", author="gomokit", country=""'
+            case "INFO":
+                self._note(argument)
+                return None
+            case "START" | "RECTSTART":
+                return self._start(argument)
+            case "RESTART":
+                return self._start(str(self._board().size))
+            case "BEGIN":
+                self._settle_colors(0)
+                return self._move(self._stones)
+            case "TURN":
+                self._with(self._stones, argument, is_own=False)
+                self._settle_colors(1)
+                return self._move(self._with(self._stones, argument, is_own=False))
+            case "PLAY":
+                self._stones = self._with(self._stones, argument, is_own=True)
+                return argument
+            case "TAKEBACK":
+                if self._stones.pop(self._point(argument), None) is None:
+                    raise ValueError(f"there is no stone on {argument}")
+                return "OK"
+            case "BOARD":
+                return self._move(self._read_stones())
+            case "SWAP2BOARD":
+                return self._swap2([self._point(line) for line in self._until_done()])
+            case "YXBOARD":
+                self._stones = self._read_stones()
+                return None
+            case "YXSHOWFORBID":
+                board = self._board()
+                points = (divmod(board.action(name), board.size) for name in board.forbidden())
+                return f"FORBID {''.join(f'{col:02}{row:02}' for row, col in points)}."
+            case "YXSTOP" | "YXHASHCLEAR" | "YXSHOWINFO":
+                return None
+        return f"UNKNOWN {command[:40]!a} is not a command"
+
+    def _note(self, argument: str) -> None:
+        key, value = [*argument.lower().split(), "", ""][:2]
+        if value.removeprefix("-").isdecimal() and len(value) < 19:
+            self._info[key] = int(value)
+
+    def _start(self, argument: str) -> str:
+        sides = {side.strip() for side in argument.split(",")}
+        if len(sides) > 1 or not all(side.isdecimal() for side in sides):
+            raise ValueError(f"expected the side of a square board, not {argument[:40]!a}")
+        self._size = Board(size=int(sides.pop())).size
+        self._stones, self._is_by_color = {}, False
+        return "OK"
+
+    def _point(self, text: str) -> _Point:
+        point = read_point(text)
+        if point is None:
+            raise ValueError(f"expected a point x,y, not {text[:40]!a}")
+        if not all(0 <= at < self._side() for at in point):
+            raise ValueError(f"{text} is off the board")
+        return point
+
+    def _side(self) -> int:
+        if self._size is None:
+            raise ValueError("START must come first")
+        return self._size
+
+    def _with(self, stones: dict[_Point, bool], text: str, is_own: bool) -> dict[_Point, bool]:
+        if (point := self._point(text)) in stones:
+            raise ValueError(f"{text} is already occupied")
+        return {**stones, point: is_own}
+
+    def _until_done(self) -> list[str]:
+        """Read whole before any is judged, or the lines after a bad one would be commands."""
+        return list(iter(lambda: next(self._lines, "DONE").upper(), "DONE"))
+
+    def _read_stones(self) -> dict[_Point, bool]:
+        stones: dict[_Point, bool] = {}
+        for line in self._until_done():
+            point, _, field = line.rpartition(",")
+            if field.strip() not in ("1", "2"):
+                raise ValueError(f"expected x,y,1 or x,y,2, not {line[:40]!a}")
+            stones = self._with(stones, point, is_own=field.strip() == "1")
+        self._is_by_color = False
+        return stones
+
+    def _rule(self) -> str:
+        # Yixin-Board sends 2 for Renju; to other managers that bit means a continuous game.
+        number = self._info["rule"]
+        number = 4 if number == _CONTINUOUS or number & 4 else number
+        for rule, known in RULE_NUMBERS.items():
+            if number == known:
+                return rule
+        raise ValueError(f"rule {number} is not supported; use 0, 1, 4 or 9")
+
+    def _board(self, stones: dict[_Point, bool] | None = None) -> Board:
+        """The position with this side to move, who is Black unless it has fewer stones."""
+        stones = self._stones if stones is None else stones
+        own, other = ([p for p, is_own in stones.items() if is_own == side] for side in (1, 0))
+        if len(own) >= len(other):
+            return Board.from_stones(own, other, "black", self._rule(), self._side())
+        return Board.from_stones(other, own, "white", self._rule(), self._side())
+
+    def _engine(self, share: float = 1) -> gk.agents.Engine:
+        seconds = self._info["timeout_turn"] / 1000
+        if left := self._info.get("time_left", self._info["timeout_match"] or None):
+            seconds = min(seconds, left / 1000 / _MOVES_TO_PLAN_FOR)
+        elif left == 0:
+            seconds = 0
+        seconds = min(max(0.001, share * seconds * (1 - _SPARE_SHARE) - _SPARE_SECONDS), 1e6)
+        return gk.agents.Engine(max(0, self._info["max_node"]) or None, seconds)
+
+    def _swap2(self, points: list[_Point]) -> str:
+        """White moves next whatever is chosen, so one who keeps White also makes that move."""
+        board = Board(points, self._rule(), self._side())
+        engine = self._engine(share=0.5)
+        answer = engine.swap2(board)
+        placed = [] if answer == "black" else [engine(board)] if isinstance(answer, str) else answer
+        points += [divmod(action, board.size) for action in placed]
+        # The other side may yet pick the colours, which then show in the count at the next move.
+        self._stones = {point: index % 2 == 0 for index, point in enumerate(points)}
+        self._is_by_color = True
+        return " ".join(write_point(action, board.size) for action in placed) or "SWAP"
+
+    def _settle_colors(self, stones_to_come: int) -> None:
+        if self._is_by_color and (len(self._stones) + stones_to_come) % 2:
+            self._stones = {point: not is_black for point, is_black in self._stones.items()}
+        self._is_by_color = False
+
+    def _move(self, stones: dict[_Point, bool]) -> str:
+        board = self._board(stones)
+        action = self._engine()(board)
+        self._stones = {**stones, divmod(action, board.size): True}
+        return write_point(action, board.size)
+
+
+def main() -> None:
+    lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace")
+    try:
+        for answer in Brain(lines).answers():
+            print(answer, flush=True)
+    except (KeyboardInterrupt, BrokenPipeError):
+        sys.exit(1)

@@ -1,0 +1,39 @@
+"""Players. An agent is any callable that takes a `Board` and returns the mover's action."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from gomokit import _core, _inputs
+from gomokit.agents._base import BatchAgent, Builtin, Callback
+from gomokit.agents._engine import Engine
+from gomokit.agents._external import EngineError, External
+from gomokit.agents._policy import Policy
+
+__all__ = ["Engine", "EngineError", "External", "Policy", "get"]
+
+Player: TypeAlias = str | Callable[[_core.Board], Any]
+
+_NAMES = ["random", "blocker", "greedy", "engine"]
+
+
+def get(name: str, seed: int | None = 0) -> Callable[[_core.Board], int]:
+    """The built-in agent "random", "blocker", "greedy" or "engine". `seed` decides its ties.
+
+    >>> board = _core.Board("h8 a1 h9 a3 h10 a5 h11 h7")
+    >>> board.name(get("blocker")(board))
+    'h12'
+    """
+    if isinstance(name, str) and name not in _NAMES:
+        raise ValueError(f"unknown agent {name!r}; choose from {', '.join(_NAMES)}")
+    return Engine(seed=seed) if name == "engine" else _core.Agent(name, _inputs.seed(seed))
+
+
+def _batched(player: Player) -> BatchAgent:
+    agent = get(player) if isinstance(player, str) else player
+    if isinstance(agent, BatchAgent):
+        return agent
+    if not callable(agent):
+        raise TypeError(f"a player is an agent's name or a callable, not {player!r}")
+    return Builtin(agent) if isinstance(agent, _core.Agent) else Callback(agent)

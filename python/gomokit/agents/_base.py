@@ -1,0 +1,113 @@
+"""Agents that choose for many boards at once."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gomokit import _core, _inputs
+from gomokit._batch import evaluate
+from gomokit._core import Board, IllegalMoveError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Choice(NamedTuple):
+    """A move, the policy `(S*S,)` to learn there if there is one, and the mover's value."""
+
+    action: int
+    policy: NDArray[np.float32] | None
+    value: float
+
+
+class BatchAgent(ABC):
+    """Each board comes with its game's seed, and a choice depends on nothing outside that game."""
+
+    # How many games `generate` plays side by side; `None` if the number changes nothing.
+    _SHARD_GAMES: int | None = None
+
+    def __init__(self, seed: int | None) -> None:
+        self.seed = _inputs.seed(seed)
+
+    def __call__(self, board: Board) -> int:
+        check_playable(board)
+        return self._actions([board], [0], 1)[0]
+
+    @abstractmethod
+    def _actions(self, boards: list[Board], seeds: Sequence[int], threads: int | None) -> list[int]:
+        """The moves to play in earnest."""
+
+    def _choices(
+        self, boards: list[Board], seeds: Sequence[int], threads: int | None
+    ) -> list[Choice]:
+        """The moves to learn from."""
+        return plain_choices(boards, self._actions(boards, seeds, threads))
+
+    @abstractmethod
+    def _settings(self) -> dict[str, Any]:
+        """What decides its play, as far as plain values can say."""
+
+    def _move_seeds(self, boards: list[Board], seeds: Sequence[int]) -> list[int]:
+        own = _core.scramble(self.seed)
+        return [seed ^ own ^ board.key for board, seed in zip(boards, seeds, strict=True)]
+
+    def _draw(
+        self, odds: NDArray[Any], boards: list[Board], seeds: Sequence[int]
+    ) -> NDArray[np.intp]:
+        """For each row of `odds`, an index drawn in proportion to them."""
+        draws = np.array([_core.scramble(seed) / 2**64 for seed in self._move_seeds(boards, seeds)])
+        totals = odds.cumsum(1, dtype=np.float64)
+        return np.asarray((totals > 0.999999 * draws[:, None] * totals[:, -1:]).argmax(1))
+
+    def __repr__(self) -> str:
+        settings = (f"{k}={v!r}" for k, v in self._settings().items() if v is not None)
+        return f"{type(self).__name__}({', '.join(settings)})"
+
+
+class Builtin(BatchAgent):
+    """One of the core's heuristic agents, with its random stream replaced by the games' seeds."""
+
+    def __init__(self, agent: _core.Agent) -> None:
+        super().__init__(agent.__getstate__()[0])
+        self.name = agent.__getnewargs__()[0]
+
+    def _actions(self, boards: list[Board], seeds: Sequence[int], threads: int | None) -> list[int]:
+        pairs = zip(boards, self._move_seeds(boards, seeds), strict=True)
+        return [_core.Agent(self.name, seed)(board) for board, seed in pairs]
+
+    def _settings(self) -> dict[str, Any]:
+        return {"name": self.name, "seed": self.seed}
+
+
+class Callback(BatchAgent):
+    """Any other callable. It gets copies, and its answers are checked only when they are played."""
+
+    def __init__(self, choose: Callable[[Board], Any]) -> None:
+        super().__init__(0)
+        self.choose = choose
+
+    def _actions(self, boards: list[Board], seeds: Sequence[int], threads: int | None) -> list[int]:
+        return [self.choose(board.copy()) for board in boards]
+
+    def _settings(self) -> dict[str, Any]:
+        named: Any = self.choose if hasattr(self.choose, "__qualname__") else type(self.choose)
+        return {"name": named.__qualname__}
+
+
+def check_playable(board: Board) -> None:
+    if not isinstance(board, Board):
+        raise TypeError(f"expected a Board, not {type(board).__name__}")
+    if board.is_over:
+        raise IllegalMoveError("there is no move: the game is over")
+
+
+def plain_choices(boards: list[Board], points: Sequence[Any]) -> list[Choice]:
+    """For moves with no search behind them: the move itself as the policy, and a static value."""
+    actions = [board.action(point) for board, point in zip(boards, points, strict=True)]
+    policy = np.zeros((len(boards), boards[0].size ** 2), np.float32)
+    policy[np.arange(len(boards)), actions] = 1
+    return list(map(Choice, actions, policy, evaluate(boards, threads=1).tolist()))

@@ -1,0 +1,140 @@
+"""Game records into another format, or into a dataset."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from gomokit import agents
+from gomokit._batch import winners
+from gomokit._core import Board
+from gomokit._progress import progress_bar
+from gomokit.agents import Player
+from gomokit.agents._base import BatchAgent, plain_choices
+from gomokit.data._dataset import Dataset
+from gomokit.data._folder import Writer
+from gomokit.data._selfplay import as_stored, player_settings
+from gomokit.data._shard import DatasetError, Row, add_labels, encode, table_of
+from gomokit.records import Game, RecordError, read_games, write_games
+
+_SHARD_GAMES = 128
+_RESULTS = {"black": 1, "white": -1, "draw": 0}
+
+
+def convert(
+    source: str | os.PathLike[str] | Iterable[Game],
+    target: str | os.PathLike[str] | None,
+    *,
+    label: Player | None = None,
+    size: int | None = None,
+    rule: str | None = None,
+    encoding: str | None = None,
+    on_error: Callable[[RecordError], object] | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> Dataset | int:
+    """Converts games, a dataset's folder, or a path that `read_games` reads with these options.
+
+    A `target` with a suffix is written by `write_games`, and the number of games is returned. Any
+    other is a new folder for a `Dataset`, which is returned; with `None` it stays in memory.
+    There the policy is the move that was played, unless `label` is an agent, such as "engine".
+
+    >>> convert([Game("renju", 15, "h8 i9 i7")], None, progress=False)
+    <Dataset: renju on 15x15, 1 games, 3 positions>
+    """
+    if not isinstance(source, str | os.PathLike):
+        games = iter(source)
+    elif any(Path(source).glob("*.parquet")):
+        games = Dataset(source).games()
+    else:
+        games = read_games(source, size, rule, encoding, on_error=on_error)
+    if target is not None and Path(target).suffix and not Path(target).is_dir():
+        if label is not None:
+            raise ValueError(f"labels need a dataset, but {os.fspath(target)} names a record file")
+        return write_games(target, games)
+
+    labeller = None if label is None else agents._batched(label)
+    if target is None:
+        return Dataset._of(_fill(None, games, labeller, threads, progress).shards)
+    folder = Path(target).absolute()
+    if folder.exists() and any(folder.iterdir()):
+        raise DatasetError(f"{folder} is not empty; convert into a new folder")
+    # Part of the records would pass for all of them, so the folder appears only when it is whole.
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = Path(tempfile.mkdtemp(".partial", ".", folder))
+    try:
+        _fill(partial, games, labeller, threads, progress)
+        for path in partial.iterdir():
+            path.replace(folder / path.name)
+    finally:
+        shutil.rmtree(partial)
+    return Dataset(folder)
+
+
+def _fill(
+    folder: Path | None,
+    games: Iterator[Game],
+    labeller: BatchAgent | None,
+    threads: int | None,
+    progress: bool,
+) -> Writer:
+    first = next(games, None)
+    if first is None:
+        raise DatasetError("there are no games to convert")
+    games = _alike(chain([first], games))
+    settings = {"rule": getattr(first, "rule", None), "size": getattr(first, "size", None)}
+    settings |= {"source": "records"} | (player_settings(labeller) if labeller else {})
+    writer, count = Writer(folder, settings), 0
+    with progress_bar(None, "game", progress) as bar:
+        while group := list(islice(games, _SHARD_GAMES)):
+            rows = []
+            for game in group:
+                rows.append(_row(game, labeller, threads))
+                bar.update()
+            writer.add(encode(table_of(rows, count), as_stored(settings)))
+            count += len(rows)
+    return writer
+
+
+def _alike(games: Iterator[Game]) -> Iterator[Game]:
+    first = None
+    for index, game in enumerate(games):
+        if not isinstance(game, Game):
+            raise TypeError(f"expected Games, not {type(game).__name__}")
+        first = first or game
+        if (game.rule, game.size) != (first.rule, first.size):
+            raise DatasetError(
+                f"{game.source or f'game {index}'} is {game.rule} on size {game.size}, but the "
+                f"first game is {first.rule} on size {first.size}; a dataset has one rule and size"
+            )
+        yield game
+
+
+def _row(game: Game, labeller: BatchAgent | None, threads: int | None) -> Row:
+    """The stones up to the first that is illegal or follows a pass."""
+    boards: list[Board] = []
+    moves = []
+    for ply, (board, move) in enumerate(game.positions()):
+        if game.moves[ply] != move:
+            break
+        boards.append(board)
+        moves.append(board.action(move))
+    if "pass" in game.moves or game.ending == "played_on":
+        left_out = "%s: kept the first %d of its %d moves"
+        place = game.source or "a game"
+        logging.getLogger("gomokit").warning(left_out, place, len(moves), len(game.moves))
+    end = game.board()
+    row = Row(moves, int(winners(end)) if end.is_over else None)
+    row.result = _RESULTS.get(game.result or "", row.result)
+    if boards:
+        seeds = range(len(boards))
+        choices = (
+            labeller._choices(boards, seeds, threads) if labeller else plain_choices(boards, moves)
+        )
+        add_labels([row] * len(boards), range(len(boards)), choices)
+    return row

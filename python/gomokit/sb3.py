@@ -1,0 +1,163 @@
+"""Stable-Baselines3's vector environment and a policy for `MaskablePPO`. Needs `gomokit[sb3]`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from gomokit._extras import needs
+from gomokit.agents import Policy
+from gomokit.envs import VectorEnv
+
+with needs("sb3"):
+    import torch
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common import vec_env
+    from torch import Tensor, nn
+
+from gomokit.torch import Network
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+__all__ = ["ConvPolicy", "VecEnv", "as_agent"]
+
+
+class VecEnv(vec_env.VecEnv):
+    """`num_envs` native games, with the options of `gomokit.VectorEnv`.
+
+    A game that ends restarts at once; its info has `terminal_observation` and `episode`.
+    """
+
+    def __init__(self, num_envs: int, *arguments: Any, **options: Any) -> None:
+        options |= {"autoreset_mode": AutoresetMode.SAME_STEP, "copy": True}
+        self.envs = VectorEnv(num_envs, *arguments, **options)
+        self._lengths = np.zeros(num_envs, int)
+        self._actions: Any = None
+        super().__init__(
+            num_envs, self.envs.single_observation_space, self.envs.single_action_space
+        )
+
+    def reset(self) -> Any:
+        observations, _ = self.envs.reset(seed=self._seeds)
+        self._lengths[:] = 0
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = np.reshape(actions, -1)
+
+    def step_wait(self) -> tuple[Any, NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
+        observations, rewards, done, _, info = self.envs.step(self._actions)
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in done]
+        for index in np.flatnonzero(done):
+            infos[index]["terminal_observation"] = info["final_obs"][index]
+            infos[index]["episode"] = {"r": float(rewards[index]), "l": int(self._lengths[index])}
+            if "illegal_move" in info and info["illegal_move"][index]:
+                infos[index]["illegal_move"] = info["illegal_move"][index]
+        self._lengths[done] = 0
+        return observations, rewards, done, infos
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self.envs.action_masks()
+
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **options: Any
+    ) -> list[Any]:
+        """The games have the methods `action_masks` and `render`."""
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(f"the games have no method {method_name!r}")
+        results = getattr(self.envs, method_name)()
+        return [None if results is None else results[i] for i in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name == "board":
+            boards = self.envs.boards
+            return [boards[index] for index in self._get_indices(indices)]
+        name = f"single_{attr_name}" if attr_name.endswith("_space") else attr_name
+        return [getattr(self.envs, name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"cannot set {attr_name!r}: a game's options are fixed")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[Any]:
+        return self.env_method("render")
+
+    def close(self) -> None:
+        self.envs.close()
+
+
+class _Heads(nn.Module):
+    """A `Network` in the place of the dense layers, with its outputs as the latent features."""
+
+    def __init__(self, shape: Sequence[int], channels: int, blocks: int) -> None:
+        super().__init__()
+        self.shape, self.network = tuple(shape), Network(shape[0], channels=channels, blocks=blocks)
+
+    def forward(self, flat: Tensor) -> tuple[Tensor, Tensor]:
+        logits, values = self.network(flat.unflatten(1, self.shape))
+        return logits, values[:, None]
+
+    def forward_actor(self, flat: Tensor) -> Tensor:
+        return self.forward(flat)[0]
+
+    def forward_critic(self, flat: Tensor) -> Tensor:
+        return self.forward(flat)[1]
+
+
+class ConvPolicy(MaskableActorCriticPolicy):
+    """A `gomokit.torch.Network` as a policy. `policy_kwargs` may set `channels` and `blocks`."""
+
+    def __init__(
+        self, *arguments: Any, channels: int = 32, blocks: int = 2, **options: Any
+    ) -> None:
+        self._sizes = {"channels": channels, "blocks": blocks}
+        super().__init__(*arguments, **options)
+
+    def _build(self, lr_schedule: Any) -> None:
+        shape = self.observation_space.shape
+        if shape is None or len(shape) != 3:
+            raise ValueError('ConvPolicy needs an environment with observation="planes"')
+        heads: Any = _Heads(shape, **self._sizes)
+        self.mlp_extractor = heads
+        self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
+        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **options)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return {**super()._get_constructor_parameters(), **self._sizes}
+
+
+def as_agent(
+    model: Any,
+    planes: str | Sequence[str] = "stones",
+    temperature: float = 0.0,
+    seed: int | None = 0,
+) -> Policy:
+    """A PPO model of any policy as an agent. `planes` are those that it was trained on."""
+    return Policy(_Answers(model.policy), planes, temperature, seed)
+
+
+class _Answers:
+    def __init__(self, policy: Any) -> None:
+        self.policy = policy
+
+    def __call__(self, planes: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
+        if planes.shape[1:] != (trained := self.policy.observation_space.shape):
+            raise ValueError(f"the model was trained on planes {trained}, not {planes.shape[1:]}")
+        self.policy.set_training_mode(False)
+        with torch.no_grad():
+            inputs = torch.as_tensor(planes, device=self.policy.device)
+            logits = self.policy.get_distribution(inputs).distribution.logits
+            return logits.numpy(force=True), self.policy.predict_values(inputs)[:, 0].numpy(
+                force=True
+            )

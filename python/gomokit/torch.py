@@ -1,0 +1,97 @@
+"""A small policy-value network, and any such module as an evaluator. Needs `gomokit[torch]`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gomokit._core import plane_names
+from gomokit._extras import needs
+
+with needs("torch"):
+    import torch
+    from torch import Tensor, nn
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+__all__ = ["Evaluator", "Network"]
+
+
+class Network(nn.Module):
+    """A residual network from planes `(B, C, S, S)` to logits `(B, S*S)` and values `(B,)`.
+
+    It is convolutional throughout, so one network plays on any size. `planes` is what it will be
+    given: a set's name, a list of names, or just how many there are.
+    """
+
+    def __init__(
+        self,
+        planes: int | str | Sequence[str] = "stones",
+        rule: str = "freestyle",
+        channels: int = 32,
+        blocks: int = 2,
+    ) -> None:
+        super().__init__()
+        inputs = planes if isinstance(planes, int) else len(plane_names(planes, rule))
+        stem = nn.Conv2d(inputs + 1, channels, 3, padding=1)
+        self.trunk = nn.Sequential(stem, nn.ReLU(), *(_Block(channels) for _ in range(blocks)))
+        self.policy = nn.Conv2d(channels, 1, 1)
+        self.value = nn.Sequential(nn.Linear(2 * channels, 64), nn.ReLU(), nn.Linear(64, 1))
+        nn.init.kaiming_normal_(stem.weight)
+
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        # A plane of ones tells the edge from an empty point, since padding is zero.
+        planes = torch.cat([planes, torch.ones_like(planes[:, :1])], 1)
+        features = self.trunk(
+            planes.to(self.policy.weight.dtype, memory_format=torch.channels_last)
+        )
+        pooled = torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1)
+        return self.policy(features).flatten(1), self.value(pooled).squeeze(1).tanh()
+
+
+class _Block(nn.Module):
+    """It starts as the identity, and so trains well with no normalisation."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(channels, channels, 3, padding=1)
+        self.second = nn.Conv2d(channels, channels, 3, padding=1)
+        nn.init.kaiming_normal_(self.first.weight)
+        nn.init.zeros_(self.second.weight)
+
+    def forward(self, features: Tensor) -> Tensor:
+        change: Tensor = self.second(self.first(features).relu_())
+        return change.add_(features).relu_()
+
+
+class Evaluator:
+    """A module that maps planes to `(logits, values)`, as an evaluator for `MCTS` and `Policy`.
+
+    It runs on the module's own device and dtype with its current weights, in evaluation mode and
+    without gradients; the module is left in the mode it was in. Values may be `(B,)` or `(B, 1)`.
+    """
+
+    def __init__(self, module: nn.Module) -> None:
+        if not isinstance(module, nn.Module):
+            raise TypeError(f"expected a torch.nn.Module, not {type(module).__name__}")
+        self.module = module
+
+    def __call__(
+        self, planes: NDArray[np.float32]
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        inputs = torch.as_tensor(planes)
+        weight = next(self.module.parameters(), None)
+        training = [module for module in self.module.modules() if module.training]
+        try:
+            for module in training:
+                module.training = False
+            with torch.no_grad():
+                logits, values = self.module(inputs if weight is None else inputs.to(weight))
+        finally:
+            for module in training:
+                module.training = True
+        values = values.squeeze(1) if values.ndim == 2 else values
+        return logits.float().numpy(force=True), values.float().numpy(force=True)

@@ -1,0 +1,81 @@
+//! How much work a search may do.
+
+use std::time::{Duration, Instant};
+
+/// The clock and the interrupt are looked at after this many nodes.
+const NODES_PER_CHECK: u64 = 128;
+
+pub struct Budget<'a> {
+    used: u64,
+    limit: u64,
+    deadline: Option<Instant>,
+    interrupted: &'a dyn Fn() -> bool,
+    next_check: u64,
+    is_spent: bool,
+}
+
+impl<'a> Budget<'a> {
+    /// Starts the clock. `None` sets no limit of that kind.
+    pub fn new(
+        nodes: Option<u64>,
+        time: Option<Duration>,
+        interrupted: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        let limit = nodes.unwrap_or(u64::MAX);
+        Self { used: 0, limit, deadline, interrupted, next_check: 0, is_spent: false }
+    }
+
+    pub fn of_nodes(nodes: u64) -> Self {
+        Self::new(Some(nodes), None, &|| false)
+    }
+
+    pub fn used(&self) -> u64 {
+        self.used
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.is_spent
+    }
+
+    /// About how many more nodes there is room for, if each takes `nanos`.
+    pub fn expected_nodes(&self, nanos: u64) -> u64 {
+        let in_time = self.time_left().map_or(u128::MAX, |time| time.as_nanos() / nanos as u128);
+        in_time.min(self.limit.saturating_sub(self.used).into()) as u64
+    }
+
+    /// Pays for `nodes`. False if the search must stop instead.
+    #[inline(always)]
+    pub fn spend(&mut self, nodes: u64) -> bool {
+        self.used += nodes;
+        self.used < self.next_check || self.check()
+    }
+
+    /// Gives `work` one part in `parts` of what is left.
+    pub fn share<R>(&mut self, parts: u32, work: impl FnOnce(&mut Budget<'a>) -> R) -> R {
+        let nodes = self.limit.saturating_sub(self.used) / u64::from(parts);
+        let time = self.time_left().map(|time| time / parts);
+        let mut part = Self::new(Some(nodes), time, self.interrupted);
+        let result = work(&mut part);
+        self.used += part.used;
+        result
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    #[cold]
+    fn check(&mut self) -> bool {
+        self.is_spent = self.is_spent
+            || self.used > self.limit
+            || self.time_left().is_some_and(|time| time.is_zero())
+            || (self.interrupted)();
+        self.used = self.used.min(self.limit);
+        self.next_check = match self.is_spent {
+            true => 0,
+            false => self.limit.saturating_add(1).min(self.used + NODES_PER_CHECK),
+        };
+        !self.is_spent
+    }
+}

@@ -1,0 +1,45 @@
+//! Letting Ctrl-C stop work that is done without the GIL.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+
+/// Taking the GIL can mean waiting 5 ms for a busy thread, so it is done seldom.
+const INTERVAL: Duration = Duration::from_millis(50);
+
+/// Python handles signals only on the calling thread, which tells the others through a flag.
+pub struct Signals {
+    caller: ThreadId,
+    raised: AtomicBool,
+    /// When Python was last asked, and what it raised.
+    state: Mutex<(Instant, Option<PyErr>)>,
+}
+
+impl Signals {
+    pub fn new() -> Self {
+        let state = Mutex::new((Instant::now(), None));
+        Self { caller: thread::current().id(), raised: AtomicBool::new(false), state }
+    }
+
+    /// Whether the work should stop. For any thread.
+    pub fn is_raised(&self) -> bool {
+        if thread::current().id() == self.caller && !self.raised.load(Relaxed) {
+            let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            if state.0.elapsed() >= INTERVAL {
+                let error = Python::attach(|py| py.check_signals()).err();
+                self.raised.store(error.is_some(), Relaxed);
+                *state = (Instant::now(), error);
+            }
+        }
+        self.raised.load(Relaxed)
+    }
+
+    /// The exception that a signal handler raised, once. For the calling thread.
+    pub fn poll(&self) -> PyResult<()> {
+        self.is_raised();
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).1.take().map_or(Ok(()), Err)
+    }
+}

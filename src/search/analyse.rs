@@ -1,0 +1,223 @@
+//! The root of a search: the solver first, then iterative deepening over the moves.
+
+use super::alphabeta::{PLY, Search, Situation, WIN};
+use super::network::{MOST_SCORE, value_of};
+use crate::board::Board;
+use crate::budget::Budget;
+use crate::lines::Bits;
+use crate::point::Point;
+use crate::rule::Rule;
+use crate::solve::{Method, Verdict, finished, solve};
+use crate::symmetry::Symmetry;
+use crate::threats::urgent_points;
+
+const MOST_DEPTH: i32 = 60;
+
+/// What is wanted from a search.
+#[derive(Debug, Clone, Copy)]
+pub struct Request {
+    /// How many moves get a score.
+    pub top: usize,
+    /// Moves that score this much below the best are left out.
+    pub spread: i32,
+    /// Whether a lone sensible move is returned without thought for its score.
+    pub is_playing: bool,
+    /// The search sees the board this way round, which decides its ties.
+    pub view: Symmetry,
+}
+
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub score: i32,
+    /// Begins with the move.
+    pub line: Vec<Point>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Analysis {
+    /// The best first; none if the game is over.
+    pub candidates: Vec<Candidate>,
+    pub value: f32,
+    pub is_proven: bool,
+    pub depth: i32,
+}
+
+impl Request {
+    pub const BEST: Self =
+        Self { top: 1, spread: 2 * WIN, is_playing: false, view: Symmetry::IDENTITY };
+}
+
+impl Candidate {
+    pub fn value(&self) -> f32 {
+        value_of(self.score)
+    }
+
+    fn is_proven(&self) -> bool {
+        self.score.abs() > MOST_SCORE
+    }
+}
+
+pub fn analyse(board: &Board, request: Request, budget: &mut Budget) -> Analysis {
+    let mover = board.turn().color;
+    if board.is_over() {
+        let value = board.winner().map_or(0, |winner| winner.sign() * mover.sign()).into();
+        return Analysis { candidates: Vec::new(), value, is_proven: true, depth: 0 };
+    }
+    let seen = board.transformed(request.view);
+    let (mut candidates, depth) = best_moves(&seen, request, budget);
+    for candidate in &mut candidates {
+        let mut line = std::mem::take(&mut candidate.line);
+        if candidate.is_proven() {
+            line = finished(&seen, line, if candidate.score > 0 { mover } else { !mover });
+        }
+        let back = |point| request.view.inverse().apply(board.size(), point);
+        candidate.line = line.into_iter().map(back).collect();
+    }
+    let best = &candidates[0];
+    Analysis { value: best.value(), is_proven: best.is_proven(), depth, candidates }
+}
+
+/// The candidates, and the last depth that was searched in full.
+fn best_moves(board: &Board, request: Request, budget: &mut Budget) -> (Vec<Candidate>, i32) {
+    let share = if board.rule() == Rule::Connect6 { 4 } else { 8 };
+    let verdict = budget.share(share, |part| solve(board, Method::Vcf, false, part));
+    let Verdict::Win { line, .. } = verdict else {
+        return deepen(board, board.legal(), request, budget);
+    };
+    // Each move of a win must bring the end nearer, or a player could follow new ones for long.
+    let line = match budget.share(share, |part| solve(board, Method::Vcf, true, part)) {
+        Verdict::Win { line, .. } => line,
+        _ => line,
+    };
+    let mut others = board.legal();
+    others.remove(line[0]);
+    let mut candidates = vec![Candidate { score: WIN - line.len() as i32, line }];
+    let mut depth = 0;
+    if request.top > 1 && request.spread > WIN && !others.is_empty() {
+        let rest;
+        (rest, depth) = deepen(board, others, Request { top: request.top - 1, ..request }, budget);
+        candidates.extend(rest);
+        candidates.sort_by_key(|candidate| -candidate.score);
+    }
+    (candidates, depth)
+}
+
+fn deepen(
+    board: &Board,
+    points: Bits,
+    request: Request,
+    budget: &mut Budget,
+) -> (Vec<Candidate>, i32) {
+    let mut search = Search::new(board.position(), budget);
+    let sensible = match search.situation() {
+        Situation::Forced(points) | Situation::Pressed(points) => points,
+        _ if board.stones().counts() == [0, 0] => central(board, request.top),
+        _ => urgent_points(board).unwrap_or(points),
+    };
+    let mut order = search.ordered(points & sensible);
+    let sensible = order.len();
+    if sensible < request.top {
+        let others: Bits = points - order.iter().copied().collect();
+        order.extend(search.ordered(others).into_iter().take(request.top - sensible));
+    }
+    let guess = search.static_score();
+    let guessed = |&point: &Point| Candidate { score: guess, line: vec![point] };
+    let mut best: Vec<Candidate> = order.iter().take(request.top).map(guessed).collect();
+    if request.is_playing && order.len() == 1 {
+        return (best, 0);
+    }
+    for depth in 1..=MOST_DEPTH {
+        let (found, searched) = search_moves(&mut search, board, &order, request, depth);
+        if searched < order.len() {
+            return (merged(found, best, &order[searched..]), depth - 1);
+        }
+        best = found;
+        let rank = |point: &Point| best.iter().position(|found| found.line[0] == *point);
+        order.sort_by_key(|point| rank(point).unwrap_or(usize::MAX));
+        if best.iter().all(Candidate::is_proven) {
+            return (best, depth);
+        }
+    }
+    (best, MOST_DEPTH)
+}
+
+/// The best of `order` at `depth`, and how many moves were searched before the budget ran out.
+fn search_moves(
+    search: &mut Search,
+    board: &Board,
+    order: &[Point],
+    request: Request,
+    depth: i32,
+) -> (Vec<Candidate>, usize) {
+    let mut best: Vec<Candidate> = Vec::new();
+    let width = request.top + 12 + 4 * depth as usize;
+    for (index, &point) in order.iter().enumerate() {
+        let to_beat = best.get(request.top - 1).map_or(-WIN, |last| last.score);
+        let alpha = to_beat.max(best.first().map_or(-WIN, |first| first.score - request.spread));
+        if index >= width && best[0].score >= -MOST_SCORE {
+            break;
+        }
+        let mut next = board.clone();
+        next.play(point).expect("the point is legal");
+        let (full, mut line) = ((depth - 1) * PLY, vec![point]);
+        let mut score = alpha + 1;
+        if next.is_over() {
+            score = if next.winner().is_some() { WIN - 1 } else { 0 };
+        } else {
+            if alpha > -WIN {
+                let late = (index + 1).saturating_sub(request.top).max(1).ilog2() as i32;
+                let reduced = full - late * full / 10;
+                score = search.after(point, reduced, (alpha, alpha + 1));
+            }
+            if score > alpha {
+                score = search.after(point, full, (alpha, WIN));
+                line.extend(search.continuation());
+            }
+        }
+        if search.budget.is_spent() {
+            return (best, index);
+        }
+        if score > alpha {
+            let place = best.partition_point(|better| better.score >= score);
+            best.insert(place, Candidate { score, line });
+            let floor = best[0].score - request.spread;
+            best.retain(|candidate| candidate.score > floor);
+            best.truncate(request.top);
+        }
+    }
+    (best, order.len())
+}
+
+/// What an unfinished depth `found`, with the moves of the depth before that it did not reach.
+fn merged(found: Vec<Candidate>, earlier: Vec<Candidate>, unsearched: &[Point]) -> Vec<Candidate> {
+    let wanted = earlier.len();
+    let mut best = found;
+    let ceiling = best.first().map(|first| first.score).filter(|&score| score >= -MOST_SCORE);
+    for mut candidate in earlier.into_iter().filter(|one| unsearched.contains(&one.line[0])) {
+        // Scores swing from depth to depth, and the deeper one is to be trusted.
+        if !candidate.is_proven() {
+            candidate.score = candidate.score.min(ceiling.unwrap_or(WIN));
+        }
+        best.push(candidate);
+    }
+    best.sort_by_key(|candidate| -candidate.score);
+    if best[0].score < -MOST_SCORE {
+        // All that was tried loses, but not all was tried.
+        best.retain(|candidate| candidate.line[0] != unsearched[0]);
+        best.insert(0, Candidate { score: -MOST_SCORE, line: vec![unsearched[0]] });
+    }
+    best.truncate(wanted);
+    best
+}
+
+/// The `count` points nearest the middle: on an empty board no shape tells points apart.
+fn central(board: &Board, count: usize) -> Bits {
+    let size = board.size();
+    let distance = |&point: &Point| {
+        let (row, col) = size.row_col(point);
+        [row, col].map(|at| (2 * at).abs_diff(size.side() - 1).pow(2)).iter().sum::<usize>()
+    };
+    let mut points: Vec<Point> = size.points().collect();
+    points.sort_by_key(distance);
+    points.into_iter().take(count).collect()
+}

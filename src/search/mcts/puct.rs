@@ -1,0 +1,57 @@
+//! PUCT, as in AlphaZero.
+
+use std::f64::consts::TAU;
+
+use super::gumbel::best;
+use super::node::Node;
+use crate::point::Point;
+use crate::random::Rng;
+
+/// The sum of the Dirichlet noise's parameters, however many moves there are.
+const CONCENTRATION: f64 = 10.8;
+/// An untried move is thought this much worse than its node, once all the likely ones are tried.
+const PESSIMISM: f32 = 0.2;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Puct {
+    pub exploration: f32,
+}
+
+impl Puct {
+    pub fn select(&self, node: &Node) -> Point {
+        let reach = self.exploration * (node.visits as f32).sqrt();
+        let tried = node.children.iter().map(|child| {
+            let bonus = reach * child.prior / (1 + child.node.visits) as f32;
+            let is_lost = child.node.result_for(node.mover) == Some(-1.0);
+            (child.point, if is_lost { f32::MIN } else { child.node.value_for(node.mover) + bonus })
+        });
+        let guess =
+            node.value_for(node.mover) - PESSIMISM * (1.0 - node.untried_mass).max(0.0).sqrt();
+        best(tried.chain(node.next.map(|(point, prior)| (point, guess + reach * prior))))
+    }
+}
+
+/// Gives Dirichlet noise the share `weight` of the priors.
+pub fn add_noise(root: &mut Node, weight: f32, rng: &mut Rng) {
+    let moves = root.priors().count();
+    // With so small a shape most draws would be zero in `f32`.
+    let draws: Vec<f64> = (0..moves).map(|_| gamma(CONCENTRATION / moves as f64, rng)).collect();
+    let (sum, mut draws) = (draws.iter().sum::<f64>(), draws.iter());
+    root.change_priors(|prior| {
+        (1.0 - weight) * prior + weight * draws.next().map_or(0.0, |draw| draw / sum) as f32
+    });
+}
+
+/// Marsaglia and Tsang's method for `shape + 1`, scaled down to `shape`.
+fn gamma(shape: f64, rng: &mut Rng) -> f64 {
+    let mut uniform = || 1.0 - rng.f64();
+    let centre = shape + 2.0 / 3.0;
+    loop {
+        let normal = (-2.0 * uniform().ln()).sqrt() * (TAU * uniform()).cos();
+        let cube = (1.0 + normal / (9.0 * centre).sqrt()).powi(3);
+        if cube > 0.0 && uniform().ln() < normal * normal / 2.0 + centre * (1.0 - cube + cube.ln())
+        {
+            return centre * cube * uniform().powf(shape.recip());
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Wins by continuous fours, searched depth first on bitboards.
+
+use arrayvec::ArrayVec;
+use rustc_hash::FxHashMap;
+
+use crate::board::stone_key;
+use crate::budget::Budget;
+use crate::color::Color;
+use crate::lines::lanes::with_lanes;
+use crate::lines::{Lanes, Set, Sight, Stones, unroll};
+use crate::point::Point;
+use crate::renju;
+use crate::rule::{Goal, Rule};
+use crate::threats::{common_stops, threats};
+
+/// A limit on the number of fours that no board can reach.
+pub const ANY_LENGTH: u16 = 1000;
+/// The failed positions are forgotten when there are this many, which take about 70 MB.
+const MOST_REMEMBERED: usize = 3_500_000;
+
+/// A search for one attacker. It remembers its failures, so it serves one root position.
+pub struct Vcf {
+    rule: Rule,
+    attacker: Color,
+    /// Tries only the fours that the attacker's last stone made possible: this finds most wins,
+    /// and far sooner, but a failure proves nothing.
+    is_hurried: bool,
+    /// For each position that failed, the limit under which it did.
+    failed: FxHashMap<u64, u16>,
+}
+
+/// A position with the attacker to move and no five to make.
+#[derive(Clone, Copy)]
+struct Node<S> {
+    own: S,
+    opposing: S,
+    key: u64,
+    fours_left: u16,
+}
+
+impl Vcf {
+    pub fn thorough(rule: Rule, attacker: Color) -> Self {
+        Self { rule, attacker, is_hurried: false, failed: FxHashMap::default() }
+    }
+
+    pub fn hurried(rule: Rule, attacker: Color) -> Self {
+        Self { is_hurried: true, ..Self::thorough(rule, attacker) }
+    }
+
+    /// Both sides' stones up to the four that cannot be stopped, with at most `fours` fours. The
+    /// attacker must have no five to make.
+    pub fn find(&mut self, stones: &Stones, fours: u16, budget: &mut Budget) -> Option<Vec<Point>> {
+        let mut line = with_lanes!(stones.size(), lanes => {
+            let own = lanes.load(stones.of(self.attacker));
+            let opposing = lanes.load(stones.of(!self.attacker));
+            let root = Node { own, opposing, key: 0, fours_left: fours };
+            self.attack(lanes, root, &[lanes.none(); 4], budget)
+        })?;
+        line.reverse();
+        Some(line)
+    }
+
+    /// [`Self::find`], giving up after `nodes`.
+    pub fn find_within(
+        &mut self,
+        stones: &Stones,
+        fours: u16,
+        nodes: u64,
+        budget: &mut Budget,
+    ) -> Option<Vec<Point>> {
+        let mut part = Budget::of_nodes(nodes);
+        let line = self.find(stones, fours, &mut part);
+        budget.spend(part.used());
+        line
+    }
+
+    /// The winning line, backwards. `earlier` are the windows of three of the node before.
+    #[inline(always)]
+    fn attack<L: Lanes>(
+        &mut self,
+        lanes: L,
+        node: Node<L::Set>,
+        earlier: &[L::Set; 4],
+        budget: &mut Budget,
+    ) -> Option<Vec<Point>> {
+        let is_known = |limit: &u16| *limit >= node.fours_left;
+        if node.fours_left == 0 || self.failed.get(&node.key).is_some_and(is_known) {
+            return None;
+        }
+        let line = lanes.outlined(
+            #[inline(always)]
+            || self.try_fours(lanes, node, earlier, budget),
+        );
+        if line.is_none() && !self.is_hurried && !budget.is_spent() {
+            if self.failed.len() == MOST_REMEMBERED {
+                self.failed.clear();
+            }
+            self.failed.insert(node.key, node.fours_left);
+        }
+        line
+    }
+
+    #[inline(always)]
+    fn try_fours<L: Lanes>(
+        &mut self,
+        lanes: L,
+        node: Node<L::Set>,
+        earlier: &[L::Set; 4],
+        budget: &mut Budget,
+    ) -> Option<Vec<Point>> {
+        if !budget.spend(1) {
+            return None;
+        }
+        let Node { own, opposing, .. } = node;
+        let (rule, attacker, axes) = (self.rule, self.attacker, &lanes.geometry().axes);
+        let empty = lanes.load(&lanes.geometry().points) - own - opposing;
+        let threes = windows(lanes, rule.goal(attacker), own, opposing, 2);
+        let counters = windows(lanes, rule.goal(!attacker), opposing, own, 1);
+        let (mut fours, mut fresh, mut against) = (lanes.none(), lanes.none(), lanes.none());
+        unroll!(direction in [0, 1, 2, 3] {
+            fours = fours | axes[direction].cover(threes[direction], 5);
+            fresh = fresh | axes[direction].cover(threes[direction] - earlier[direction], 5);
+            against = against | counters[direction];
+        });
+        fours = fours & empty;
+        if against.any() {
+            let fives = covered(lanes, &counters) & empty;
+            fours = fours & self.stops(lanes, !attacker, opposing, own, fives);
+        } else if self.is_hurried {
+            fours = fours & fresh;
+        }
+        if !fours.any() {
+            return None;
+        }
+        let mut suspects = lanes.none();
+        if rule.restricts(attacker) {
+            fours =
+                fours - renju::forbidden(lanes, &Stones::of_sets(lanes, attacker, own, opposing));
+        } else if rule.restricts(!attacker) {
+            suspects = renju::suspects(lanes, &Stones::of_sets(lanes, attacker, own, opposing));
+        }
+
+        let fours = fours.bits();
+        for point in fours.iter() {
+            let (own, fives) = (own | lanes.only(point), fives_after(lanes, &threes, empty, point));
+            let stops = self.stops(lanes, attacker, own, opposing, fives);
+            let mut is_won = !stops.any();
+            if rule.restricts(!attacker) && !(fives - suspects).any() {
+                let stones = Stones::of_sets(lanes, attacker, own, opposing);
+                let legal = empty - own - renju::forbidden(lanes, &stones);
+                // With no legal point at all, Black has drawn.
+                is_won = !(stops & legal).any() && legal.any();
+            }
+            if is_won {
+                return Some(vec![point]);
+            }
+        }
+        if node.fours_left == 1 {
+            return None;
+        }
+        'fours: for point in fours.iter() {
+            let (own, fives) = (own | lanes.only(point), fives_after(lanes, &threes, empty, point));
+            let stops = self.stops(lanes, attacker, own, opposing, fives).bits();
+            let mut longest: Option<Vec<Point>> = None;
+            for block in stops.iter() {
+                let next = Node {
+                    own,
+                    opposing: opposing | lanes.only(block),
+                    key: node.key ^ stone_key(attacker, point) ^ stone_key(!attacker, block),
+                    fours_left: node.fours_left - u16::from(node.fours_left < ANY_LENGTH),
+                };
+                let Some(mut line) = self.attack(lanes, next, &threes, budget) else {
+                    continue 'fours;
+                };
+                line.extend([block, point]);
+                longest = longest.filter(|longest| longest.len() >= line.len()).or(Some(line));
+            }
+            if longest.is_some() {
+                return longest;
+            }
+        }
+        None
+    }
+
+    /// The points where one stone stops all the `fives` of `color`, whose stones are `own`.
+    #[inline(always)]
+    fn stops<L: Lanes>(
+        &self,
+        lanes: L,
+        color: Color,
+        own: L::Set,
+        opposing: L::Set,
+        fives: L::Set,
+    ) -> L::Set {
+        if !self.rule.goal(color).can_be_blocked() {
+            return if fives.count() == 1 { fives } else { lanes.none() };
+        }
+        let stops = guarded_stops(&Stones::of_sets(lanes, color, own, opposing), self.rule, color);
+        let mut points = lanes.none();
+        for stop in stops {
+            points = points | lanes.only(stop);
+        }
+        points
+    }
+}
+
+#[inline(never)]
+fn guarded_stops(stones: &Stones, rule: Rule, color: Color) -> ArrayVec<Point, 2> {
+    common_stops(threats(stones, rule, color).iter()).collect()
+}
+
+/// For each direction, the starts of the windows that lack at most `gaps` stones.
+#[inline(always)]
+fn windows<L: Lanes>(
+    lanes: L,
+    goal: Goal,
+    own: L::Set,
+    opposing: L::Set,
+    gaps: usize,
+) -> [L::Set; 4] {
+    let free = lanes.load(&lanes.geometry().points) - opposing;
+    let mut starts = [lanes.none(); 4];
+    unroll!(direction in [0, 1, 2, 3] {
+        let axis = &lanes.geometry().axes[direction];
+        let sight = Sight::new(lanes, axis, own, free);
+        starts[direction] = sight.stretches()[5][gaps] - sight.spoilt_windows(axis, goal, opposing);
+    });
+    starts
+}
+
+#[inline(always)]
+fn covered<L: Lanes>(lanes: L, starts: &[L::Set; 4]) -> L::Set {
+    let mut points = lanes.none();
+    unroll!(direction in [0, 1, 2, 3] {
+        points = points | lanes.geometry().axes[direction].cover(starts[direction], 5);
+    });
+    points
+}
+
+/// Where a five can be made once a stone is on `point`.
+#[inline(always)]
+fn fives_after<L: Lanes>(lanes: L, threes: &[L::Set; 4], empty: L::Set, point: Point) -> L::Set {
+    let (stone, mut through) = (lanes.only(point), *threes);
+    unroll!(direction in [0, 1, 2, 3] {
+        let step = lanes.geometry().axes[direction].step;
+        let two = stone | stone.lower(step);
+        let four = two | two.lower(2 * step);
+        through[direction] = through[direction] & (four | four.lower(step));
+    });
+    (covered(lanes, &through) & empty) - stone
+}

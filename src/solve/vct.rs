@@ -1,0 +1,86 @@
+//! Attacks by threes and fours. A three is any move after which one more four would win.
+
+use super::proof::{Attack, Options, Play};
+use super::vcf::Vcf;
+use crate::budget::Budget;
+use crate::color::Color;
+use crate::point::Point;
+use crate::tracker::{Force, Tracker};
+
+/// Each attacking node first looks for a win with this many fours, in this many nodes.
+const QUICK_FOURS: u16 = 12;
+const QUICK_NODES: u64 = 60;
+/// With fewer legal points than this, Black might draw by running out of them.
+const FEW_POINTS: usize = 10;
+
+pub struct Vct(pub Tracker);
+
+impl Vct {
+    fn win_by_fours(&self, color: Color, fours: u16, budget: &mut Budget) -> Option<Vec<Point>> {
+        let has_fours = self.0.has(color, Force::Four) || self.0.has(color, Force::Double);
+        has_fours.then(|| {
+            Vcf::hurried(self.0.rule, color).find_within(
+                self.0.stones(),
+                fours,
+                QUICK_NODES,
+                budget,
+            )
+        })?
+    }
+}
+
+impl Attack for Vct {
+    fn key(&self) -> u64 {
+        self.0.key()
+    }
+
+    fn play(&mut self, (point, _): Play) {
+        self.0.play(point);
+    }
+
+    fn undo(&mut self, _: Play) {
+        self.0.undo();
+    }
+
+    fn attacks(&mut self, turns: u16, budget: &mut Budget) -> Options {
+        let (tracker, attacker) = (&self.0, self.0.turn().color);
+        if tracker.has(attacker, Force::Win) {
+            return Options::Won(Vec::new());
+        }
+        if let Some(line) = self.win_by_fours(attacker, turns.min(QUICK_FOURS), budget) {
+            return Options::Won(line);
+        }
+        if turns < 2 {
+            return Options::Failed;
+        }
+        let points = tracker.blocks().unwrap_or_else(|| {
+            let mut threes = tracker.points(attacker, Force::Three);
+            // Under the threat of a double threat, a three is in time only if it also defends.
+            threes = tracker.quiet_defences().map_or(threes, |stops| threes & stops);
+            tracker.allowed(attacker, threes | tracker.fours(attacker))
+        });
+        let mut points: Vec<Point> = points.iter().collect();
+        // Later classes hold stronger shapes.
+        points.sort_by_key(|point| !tracker.classes()[point.index()][attacker as usize].index());
+        let guessed = |(rank, point)| ((point, None), [2 + rank as u32 / 3, 1]);
+        Options::Turns(points.into_iter().enumerate().map(guessed).collect())
+    }
+
+    fn defences(&mut self, _: u16, budget: &mut Budget) -> Options {
+        let (tracker, defender) = (&self.0, self.0.turn().color);
+        let legal = tracker.legal();
+        if tracker.has(defender, Force::Win) || legal.is_empty() {
+            return Options::Failed;
+        }
+        let is_cramped = tracker.rule.restricts(defender) && legal.len() < FEW_POINTS;
+        let is_renju = tracker.rule.restricts(Color::Black);
+        let points = match (tracker.blocks(), tracker.quiet_defences()) {
+            (Some(blocks), _) => blocks,
+            (None, Some(stops)) if !is_cramped => (stops | tracker.fours(defender)) & legal,
+            // This threat rests on which points are forbidden, and any stone may change that.
+            _ if is_renju && self.win_by_fours(!defender, 1, budget).is_some() => legal,
+            _ => return Options::Failed,
+        };
+        Options::Turns(points.iter().map(|point| ((point, None), [1, 1])).collect())
+    }
+}

@@ -1,0 +1,118 @@
+import doctest
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from torch.utils.data import DataLoader, IterableDataset
+
+import gomokit as gk
+from gomokit.sb3 import ConvPolicy, VecEnv, as_agent
+from gomokit.torch import Evaluator, Network
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64, torch.bfloat16])
+def test_a_network_is_an_evaluator_in_its_own_dtype(dtype):
+    network = Network("patterns", "connect6").to(dtype)
+    mcts = gk.MCTS(Evaluator(network), 4, planes="patterns")
+    for size in (7, 19):
+        assert mcts.search(gk.Board(rule="connect6", size=size)).policy.sum() == pytest.approx(1)
+
+
+def test_an_evaluator_does_not_train_its_module():
+    class Normed(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.norm, self.frozen = torch.nn.BatchNorm2d(4), torch.nn.Dropout().eval()
+
+        def forward(self, planes):
+            planes = self.norm(planes)
+            return planes[:, 0].flatten(1), planes.mean((1, 2, 3))[:, None]
+
+    module = Normed()
+    logits, values = Evaluator(module)(np.ones((3, 4, 9, 9), np.float32))
+    assert (logits.shape, values.shape, module.norm.num_batches_tracked) == ((3, 81), (3,), 0)
+    assert (module.norm.training, module.frozen.training) == (True, False)
+
+
+class Wrapped(IterableDataset):
+    def __init__(self, data):
+        self.data = data
+
+    def __iter__(self):
+        return iter(self.data.batches(50, seed=None))
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_loader_workers_share_the_rows(tmp_path, start):
+    data = gk.generate(tmp_path, 70, size=9, player="greedy", opening=3, progress=False)
+    options = {"num_workers": 2, "multiprocessing_context": start}
+
+    def rows(batches):
+        return sorted(np.asarray(row).tobytes() for batch in batches for row in batch.planes)
+
+    expected = rows(data.batches())
+    assert rows(DataLoader(data.batches(50), batch_size=None, **options)) == expected
+    assert rows(DataLoader(Wrapped(data), batch_size=None, **options)) == expected
+    assert rows(DataLoader(data, batch_size=50, **options)) == expected
+
+
+def test_the_sb3_environment_is_the_native_one():
+    ours = VecEnv(8, "renju", 9, observation="dict")
+    native = gk.VectorEnv(8, "renju", 9, autoreset_mode="same_step")
+    ours.seed(3)
+    assert np.array_equal(ours.reset()["observation"], native.reset(seed=3)[0])
+    ended = 0
+    for _ in range(30):
+        assert np.array_equal(ours.env_method("action_masks"), native.action_masks())
+        seen, rewards, done, infos = ours.step(actions := native.sample_actions())
+        planes, *expected, _, info = native.step(actions)
+        assert all(map(np.array_equal, [seen["observation"], rewards, done], [planes, *expected]))
+        for game in np.flatnonzero(done):
+            final = infos[game]["terminal_observation"]["observation"]
+            assert np.array_equal(final, info["final_obs"][game])
+            ended += 1
+    assert ended > 8
+    assert (ours.has_attr("action_masks"), ours.has_attr("nothing")) == (True, False)
+
+
+def test_ppo_learns_is_saved_and_enters_the_arena(tmp_path):
+    envs = VecEnv(64, size=7, opponent="random")
+    options = {"n_steps": 16, "batch_size": 256, "n_epochs": 2, "learning_rate": 3e-3, "seed": 0}
+    model = MaskablePPO(ConvPolicy, envs, policy_kwargs={"channels": 16}, **options)
+    model.learn(20_000).save(tmp_path / "model")
+    loaded = MaskablePPO.load(tmp_path / "model")
+    assert evaluate_policy(loaded, envs, 128)[0] > 0.8
+    match = gk.arena(as_agent(loaded), "random", 40, size=7, opening=2, progress=False)
+    assert (match.score > 0.9, match.faults) == (True, [])
+    with pytest.raises(ValueError, match="trained on planes"):
+        as_agent(loaded, "patterns")(gk.Board(size=7))
+
+
+def example(name, arguments, folder):
+    command = [sys.executable, ROOT / f"examples/{name}.py", *arguments.split()]
+    return subprocess.check_output(command, cwd=folder, text=True).splitlines()
+
+
+def test_the_examples_run_and_alphazero_resumes(tmp_path):
+    first = example("alphazero", "--size 6 --minutes 0.001 --test-games 4", tmp_path)
+    again = example("alphazero", "--size 6 --minutes 0.001 --test-games 4", tmp_path)
+    assert "round 1" in first[-1]
+    assert again == [first[-1].split(";")[0]]
+    assert "against blocker" in example("ppo", "--size 6 --minutes 0.001", tmp_path)[-1]
+    arguments = "--size 7 --positions 300 --epochs 1 --test-games 4"
+    assert "against greedy" in example("supervised", arguments, tmp_path)[-1]
+
+
+def test_the_manual():
+    text = (ROOT / "docs/frameworks.md").read_text("utf-8").replace("```", "")
+    test = doctest.DocTestParser().get_doctest(text, {}, "frameworks", None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert (failed, attempted > 10) == (0, True)

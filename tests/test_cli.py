@@ -1,0 +1,100 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from support import replayed
+
+import gomokit as gk
+from gomokit._cli import main
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        main(command.split())
+        output = capsys.readouterr().out
+        return json.loads(output) if "--json" in command else output
+
+    return run
+
+
+def test_score_shows_the_board_the_moves_and_the_forbidden_points(run):
+    moves = "h8 a1 i8 a3 j9 a5 j10 a8"
+    text = run(f"score {moves} --rule renju --nodes 2000")
+    assert str(gk.Board(moves, "renju")) in text
+    assert "forbidden: j8 (double three)" in text
+    facts = run(f"score {moves} --nodes 5000 --json")
+    assert (facts["value"], facts["proven"], len(facts["candidates"])) == (1, True, 3)
+    assert replayed(gk.Board(moves), facts["line"]).winner == "black"
+    assert f"proven win: {' '.join(facts['line'])}" in run(f"score {moves} --nodes 5000")
+    assert run("score a1 b1 a2 b2 a3 b3 a4 b4 a5 --json")["winner"] == "black"
+
+
+def test_score_marks_the_blunders_of_a_record(run):
+    gk.write_games("game.sgf", gk.Board("h8 h4 i8 i4 j8 j4 a1 k4"))
+    [line] = [line for line in run("score game.sgf --nodes 2000").splitlines() if " a1 " in line]
+    assert line.endswith("?? blunder")
+    assert run("score game.sgf --nodes 2000 --json")["moves"][6]["blunder"]
+
+
+def test_arena(run):
+    facts = run("arena engine random --games 4 --nodes 200 --opening renju --save m.sgf --json")
+    assert (facts["wins"], facts["interval"][1]) == (4, None)
+    assert [game.moves[:2] for game in gk.read_games("m.sgf")] == [["h8", "h9"]] * 4
+    assert "100.0%" in run("arena greedy random --games 2 --opening 2 --size 9")
+
+
+def test_generate_and_convert(run):
+    facts = run("generate data --games 3 --rule renju --size 9 --nodes 200 --json")
+    assert (facts["games"], facts["positions"]) == (3, len(gk.Dataset("data")))
+    assert "3 games" in run("convert data games.zip")
+    assert run("convert games.zip again --label --nodes 100 --json")["rule"] == "renju"
+    assert list(gk.Dataset("again").games()) == list(gk.Dataset("data").games())
+
+
+def test_convert_can_go_on_after_a_bad_record(run, tmp_path):
+    (tmp_path / "in.txt").write_text("h8 i9\nh8 i\nh8 h9\n")
+    facts = run("convert in.txt out.sgf --keep-going --json")
+    assert (facts["games"], len(facts["skipped"])) == (2, 1)
+
+
+def test_play(run):
+    text = run(
+        "play --opponent none", "a1\nb1\nb1\nz\nc9\nundo\na2\nb2\na3\nb3\na4\nhint\nb4\na5\n"
+    )
+    for part in ("b1 is already occupied", "cannot read", "taken back", "a5, with", "black wins"):
+        assert part in text
+    assert run("play --color white --nodes 100").splitlines()[0] == "engine plays h8"
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "required"),
+        ("score h8 h8", "move 2: h8 is already occupied"),
+        ("score --rule go", "unknown rule"),
+        ("score missing.sgf", "missing.sgf"),
+        ("score --nodes x", "--nodes"),
+        ("arena gready random", "no agent and no program"),
+        ("arena random random --games -1", "games must be"),
+        ("generate data --games 1 --positions 1", "not both"),
+        ("convert missing out.sgf", "missing"),
+        ("play --size 99", "size"),
+    ],
+)
+def test_a_mistake_is_one_line(run, capsys, command, message):
+    with pytest.raises(SystemExit) as stop:
+        run(command)
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert stop.value.code == 2
+
+
+def test_as_a_module():
+    command = [sys.executable, "-m", "gomokit", "score", "h8 i9 i7", "--rule", "renju", "--json"]
+    assert json.loads(subprocess.check_output(command))["to_move"] == "white"

@@ -1,0 +1,170 @@
+import pickle
+from collections import Counter
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pytest
+from support import RULES, uniform
+
+import gomokit as gk
+from gomokit.data import _batches
+
+
+def generate(path=None, games=150, rule="renju", **options):
+    options = {"size": 9, "player": "greedy", "opening": 3, "progress": False, **options}
+    return gk.generate(path, games, rule, **options)
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    generate(folder := tmp_path_factory.mktemp("data"), threads=1)
+    return gk.Dataset(folder)
+
+
+def labelled_positions(data):
+    for game, plies in zip(data.games(), data.to_arrow()["plies"].to_pylist(), strict=True):
+        yield from ((game, game.board(ply), game.moves[ply]) for ply in plies)
+
+
+def rows(batches):
+    return [
+        b"".join(array.tobytes() for array in row) for b in batches for row in zip(*b, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("planes", ["patterns", "history"])
+def test_a_batch_shows_the_games_positions_under_one_symmetry_each(rule, planes):
+    data = generate(games=4, rule=rule)
+    [plain] = data.batches(9999, planes, shuffle=False)
+    [turned] = data.batches(9999, planes, augment=True, shuffle=False, dtype=np.float32)
+    used = set()
+    for row, (game, board, move) in enumerate(labelled_positions(data)):
+
+        def shows(batch, k, board=board, move=move, row=row):
+            seen, target = board.transformed(k), np.eye(81)[board.action(move)]
+            return (
+                np.array_equal(batch.planes[row], seen.planes(planes))
+                and np.array_equal(batch.legal[row], seen.legal_mask())
+                and np.array_equal(batch.policy[row], gk.transform_policy(target, k))
+            )
+
+        assert shows(plain, 0)
+        used.add(next(k for k in range(8) if shows(turned, k)))
+        outcome = 0 if game.result == "draw" else 1 if game.result == board.to_move else -1
+        assert (turned.outcome[row], turned.value[row]) == (outcome, gk.evaluate(board))
+    assert len(used) == 8
+
+
+@pytest.mark.parametrize("pool", [50_000, 1])
+def test_a_pass_gives_each_position_once_in_full_batches(data, monkeypatch, pool):
+    monkeypatch.setattr(_batches, "_POOL_POSITIONS", pool)
+    batches, in_order = data.batches(100, seed=1), rows(data.batches(64, shuffle=False))
+    assert len(in_order) == len(data)
+    assert sorted(rows(batches)) == sorted(in_order)
+    assert rows(batches) == rows(pickle.loads(pickle.dumps(batches))) != in_order
+    assert rows(batches) != rows(data.batches(100, seed=2))
+    assert [len(batch.value) for batch in batches][:-1] == [100] * (len(batches) - 1)
+    assert len(rows(data.batches(100, drop_last=True))) == len(data) // 100 * 100
+    assert rows([[array[None] for array in data[i]] for i in (0, -1)]) == in_order[:: len(data) - 1]
+
+
+def test_a_split_parts_the_games(data):
+    train, test = data.split(0.2)
+    assert (train.game_count, test.game_count, len(train) + len(test)) == (120, 30, len(data))
+    assert Counter([*train.games(), *test.games()]) == Counter(data.games())
+    assert Counter(rows(train.batches()) + rows(test.batches())) == Counter(rows(data.batches()))
+    assert [len(part.to_arrow()) for part in test.split(0.1)] == [27, 3]
+    assert list(data.split(0)[1].batches()) == []
+
+
+def test_a_flat_policy_survives_being_stored_sparsely():
+    data = generate(games=2, size=15, player=gk.agents.Policy(uniform, temperature=1))
+    [batch] = data.batches(9999)
+    assert batch.policy == pytest.approx(batch.legal / batch.legal.sum(1, keepdims=True), abs=3e-4)
+
+
+def test_the_npz_has_the_trainers_layout(data, tmp_path):
+    data.to_npz(tmp_path / "out.npz")
+    with np.load(tmp_path / "out.npz") as file:
+        arrays = dict(file)
+    count = len(data)
+    assert {name: (array.dtype, array.shape) for name, array in arrays.items()} == {
+        "binaryInputNCHWPacked": (np.uint8, (count, 3, 11)),
+        "globalInputNC": (np.float32, (count, 1)),
+        "globalTargetsNC": (np.float32, (count, 3)),
+        "policyTargetsNCMove": (np.int16, (count, 1, 82)),
+    }
+    stored = zip(*arrays.values(), labelled_positions(data), strict=True)
+    for packed, color, targets, visits, (game, board, move) in stored:
+        sign, grid = 1 if board.to_move == "black" else -1, board.to_array().ravel()
+        assert np.array_equal(
+            np.unpackbits(packed, axis=1)[:, :81], [grid < 2, grid == sign, grid == -sign]
+        )
+        assert (color[0], visits[0].nonzero()[0].tolist()) == (-sign, [board.action(move)])
+        assert (
+            targets.tolist()
+            == np.eye(3)[2 if game.result == "draw" else int(game.result != board.to_move)].tolist()
+        )
+
+
+def test_another_program_reads_the_shards(tmp_path):
+    data = generate(tmp_path, 70)
+    query = "select count(*), sum(len(plies)) from read_parquet(?)"
+    assert duckdb.execute(query, [f"{tmp_path}/*.parquet"]).fetchall() == [(70, len(data))]
+    assert "70 games" in data._repr_html_()
+
+
+def test_version_1_opens_whole():
+    data = gk.Dataset(Path(__file__).parent / "data/dataset-v1")
+    [batch] = data.batches(999, shuffle=False)
+    games = list(data.games())
+    assert (data.rule, data.size, len(data), data.settings["seed"]) == ("renju", 9, 154, 3)
+    assert [(game.moves[5], game.moves[-1], game.result) for game in games] == [
+        ("g7", "h7", "draw"),
+        ("c3", "d3", "draw"),
+    ]
+    assert np.array_equal(batch.planes[0], games[0].board(4).planes())
+    assert (batch.policy[0, [32, 38, 39, 41, 58]] * 4096).tolist() == [1616, 712, 1279, 123, 366]
+    assert (batch.value[0], batch.value.sum()) == pytest.approx((0.33082113, 1.2215718))
+
+
+GAMES = [
+    gk.Game("renju", 15, "h8 a1 i8 a3 j9 a5 j10 a7 j8", "white"),
+    gk.Game("renju", 15, "a1 b1 a2 b2 a3 b3 a4 b4 a5"),
+    gk.Game("renju", 15, "h8 i9"),
+]
+
+
+def test_records_become_a_dataset_and_records_again(tmp_path):
+    assert gk.convert(GAMES, tmp_path / "in.sgf") == 3
+    data = gk.convert(tmp_path / "in.sgf", tmp_path / "data", progress=False)
+    [batch] = data.batches(shuffle=False)
+    played = [move for game in GAMES for move in game.board().moves]
+    assert [gk.Board().name(action) for action in batch.policy.argmax(1)] == played
+    assert batch.outcome.tolist() == [-1, 1] * 4 + [1, -1] * 4 + [1, *batch.value[-2:]]
+    gk.convert(tmp_path / "data", tmp_path / "out.sgf")
+    assert [game.result for game in gk.read_games(tmp_path / "out.sgf")] == ["white", "black", None]
+    with pytest.raises(gk.DatasetError, match="not empty"):
+        gk.convert(GAMES, tmp_path / "data")
+
+
+def test_the_engine_labels_records():
+    data = gk.convert(GAMES[1:2], None, label=gk.agents.Engine(500), progress=False)
+    [batch] = data.batches(shuffle=False)
+    assert (gk.Board().name(batch.policy[7].argmax()), batch.value[8]) == ("a5", 1)
+
+
+def test_a_failed_conversion_leaves_no_dataset(tmp_path):
+    games = GAMES * 50 + [gk.Game("renju", 13, "a1")]
+    with pytest.raises(gk.DatasetError, match="game 150 is renju on size 13"):
+        gk.convert(games, tmp_path, progress=False)
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(gk.DatasetError, match="no shards"):
+        gk.Dataset(tmp_path)
+
+
+def test_stones_after_a_pass_are_left_out_aloud(caplog):
+    assert len(gk.convert([gk.Game("renju", 15, "h8 i9 pass i7")], None, progress=False)) == 2
+    assert "kept the first 2 of its 4 moves" in caplog.text

@@ -1,0 +1,197 @@
+import gc
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import replayed
+
+import gomokit as gk
+from gomokit._gomocup.brain import Brain
+
+BRAIN = [sys.executable, "-c", "from gomokit._gomocup.brain import main; main()"]
+FAKE = """
+import os, subprocess, sys, time
+open(sys.argv[1], "a").write(f"{os.getpid()}\\n")
+for line in sys.stdin:
+    open(sys.argv[1] + ".heard", "a").write(line)
+    if line.startswith("START"):
+        print("OK", flush=True)
+    elif line.startswith(("BEGIN", "TURN", "DONE", "PLAY")):
+        exec(sys.argv[2])
+        sys.stdout.flush()
+"""
+
+
+def answers(text):
+    return list(Brain(["INFO timeout_turn 20", *text.split(";")]).answers())
+
+
+@pytest.fixture
+def fake(tmp_path):
+    """Makes engines that run some code when asked to move; afterwards none may be alive."""
+    pids = tmp_path / "pids"
+    yield lambda code, **options: gk.agents.External(
+        [sys.executable, "-S", "-c", FAKE, pids, code], **{"seconds": 0.01, "grace": 5, **options}
+    )
+    gc.collect()
+    deadline = time.monotonic() + 10
+    while any(map(is_running, pids.read_text().split())):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    try:
+        os.kill(int(pid), 0)
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+def test_the_brain_plays_columns_before_rows():
+    own, other = "2,5,1;3,5,1;4,5,1;5,5,1", "1,5,2;9,9,2;9,11,2;9,13,2"
+    assert answers(f"START 20;BOARD;{own};{other};DONE") == ["OK", "6,5"]
+    assert answers("start 15;;begin;restart;BEGIN;END;BEGIN") == ["OK", "7,7", "OK", "7,7"]
+
+
+def test_the_brain_knows_its_colour_under_renju():
+    black, white = ["5,7", "6,7", "7,5", "7,6"], ["0,0", "0,2", "0,4", "0,9"]
+    stones = ";".join(f"{b},1;{w},2" for b, w in zip(black, white, strict=True))
+    for rule in (2, 4):
+        said = answers(f"INFO rule {rule};START 15;yxboard;{stones};done;YXSHOWFORBID")
+        assert said == ["OK", "FORBID 0707."]
+    assert answers(f"START 15;INFO rule 4;BOARD;{stones};DONE")[1] != "7,7"
+
+
+@pytest.mark.parametrize(
+    ("commands", "answer"),
+    [
+        ("START 4", "ERROR the board size"),
+        ("START x", "ERROR expected the side"),
+        ("RECTSTART 15,20", "ERROR expected the side"),
+        ("BEGIN", "ERROR START must come first"),
+        ("START 15;TURN 15,0", "ERROR 15,0 is off the board"),
+        ("START 15;BEGIN;TURN 7,7", "ERROR 7,7 is already occupied"),
+        ("START 15;TAKEBACK 1,1", "ERROR there is no stone"),
+        ("START 15;BEGIN;TAKEBACK 7,7", "OK"),
+        ("START 15;BOARD;1,1;2,2,1;DONE", "ERROR expected"),
+        ("START 15;INFO rule 8;BEGIN", "ERROR rule 8"),
+        ("INFO folder x y;INFO;JUMP", "UNKNOWN"),
+    ],
+)
+def test_the_brain_answers_mistakes_and_goes_on(commands, answer):
+    *_, said, about = answers(f"{commands};ABOUT")
+    assert said.startswith(answer)
+    assert about.startswith('name="gomokit"')
+
+
+def test_the_brain_as_a_process_with_any_line_ends():
+    text = b"\xef\xbb\xbfSTART 15\r\nINFO folder \xff\rINFO timeout_turn 0\nBEGIN\r\n"
+    done = subprocess.run(BRAIN, input=text, capture_output=True, timeout=60, check=True)
+    assert done.stdout.split() == [b"OK", b"7,7"]
+
+
+@pytest.mark.parametrize("rule", ["freestyle", "renju"])
+def test_an_external_engine_plays_a_match(rule):
+    engine = gk.agents.External(BRAIN, 1, grace=20, startup=60, info={"max_node": 2000})
+    match = gk.arena(engine, "blocker", 4, rule, opening=2, threads=2, progress=False)
+    assert (match.wins, match.faults) == (4, [])
+
+
+def test_only_the_new_stone_is_sent_while_a_game_goes_on(fake, tmp_path):
+    with fake("print(f'{len(line.strip())},0')") as engine:
+        board = gk.Board.from_stones("c3", "d4", rule="standard", size=9)
+        board = replayed(board, [engine(board), "b1"])
+        assert engine(board) == len("TURN 1,8")
+    heard = (tmp_path / "pids.heard").read_text().split("\n")
+    assert {"START 9", "INFO rule 1", "INFO timeout_turn 10"} <= set(heard)
+    moves = [line for line in heard if line and not line.startswith(("INFO", "START"))]
+    assert moves == ["BOARD", "2,6,1", "3,5,2", "DONE", "TURN 1,8", "END"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print('MESSAGE 1,1\\nDEBUG x\\nhello\\n\\n' * 2000 + ' 3, 4 ')",
+        "sys.stdout.buffer.write(b'\\xff' * 10**6 + b'\\r3,4\\r')",
+        "sys.stderr.write('x' * 10**6); print('3,4')",
+        "print('3,4' if 'PLAY 3,4' in line else 'SUGGEST 3,4')",
+    ],
+)
+def test_noise_is_ignored(fake, code):
+    assert fake(code)(gk.Board()) == 4 * 15 + 3
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("time.sleep(99)", "ran out of time"),
+        ("while True: print('MESSAGE thinking')", "ran out of time.*thinking"),
+        ("sys.exit(3)", "exit status 3"),
+        ("print('7,7')", "h8 is already occupied"),
+        ("print('15,-1')", "off the 15x15 board"),
+        (
+            "helper = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'])\n"
+            "print(helper.pid, file=open(sys.argv[1], 'a'), flush=True); time.sleep(99)",
+            "ran out of time",
+        ),
+    ],
+)
+def test_failures_are_named_and_leave_no_process(fake, code, message):
+    engine = fake(code, grace=0.3 if "time" in message else 5)
+    for _ in range(2):
+        with pytest.raises(gk.agents.EngineError, match=message):
+            engine(gk.Board("h8"))
+
+
+def test_a_failing_engine_loses_each_game_of_a_match(fake):
+    match = gk.arena(fake("sys.exit(1)"), "random", 4, opening=2, progress=False)
+    assert (match.losses, len(match.faults)) == (4, 4)
+
+
+def test_a_command_never_reaches_a_shell(tmp_path):
+    with pytest.raises(gk.agents.EngineError, match="cannot start"):
+        gk.agents.External(f"no-such-engine; touch {tmp_path}/made")(gk.Board())
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(ValueError, match="one line"):
+        gk.agents.External("x", info={"folder": "a\nEND"})
+
+
+@pytest.mark.parametrize("replies", [[], ["0,0"]])
+def test_the_brain_opens_swap2_and_then_plays_either_colour(replies):
+    brain = Brain(
+        lines := iter(commands := ["INFO timeout_turn 50", "START 15", "SWAP2BOARD", "DONE"])
+    )
+    said = brain.answers()
+    assert (next(said), len(stones := next(said).split())) == ("OK", 3)
+    commands += [f"TURN {point}" for point in replies] or ["BEGIN"]
+    assert next(said) not in [*stones, *replies]
+    assert list(brain._stones.values())[:3] == [bool(replies), not replies, bool(replies)]
+    assert not list(lines)
+
+
+@pytest.mark.parametrize(
+    ("stones", "answer"),
+    [
+        ("7,7;0,0;8,8", "SWAP"),
+        ("0,0;7,7;14,14", 1),
+        ("0,0;7,7;14,14;8,8;0,14", 1),
+        ("7,7", "ERROR"),
+    ],
+)
+def test_the_brain_takes_the_better_side_in_swap2(stones, answer):
+    said = answers(f"START 15;SWAP2BOARD;{stones};DONE")[1].split()
+    assert answer in (said[0], len(said))
+    assert (said[0] == "SWAP") == (answer == "SWAP")
+
+
+def test_the_engine_keeps_swap2_level():
+    engine, board = gk.agents.Engine(20_000), gk.Board(rule="standard")
+    board = replayed(board, engine.swap2(board))
+    assert abs(gk.analyse(board, 20_000).value) < 0.1
+    board = replayed(board, engine.swap2(board))
+    assert len(board.moves) == 5
+    assert engine.swap2(board) in ("black", "white")
