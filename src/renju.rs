@@ -87,13 +87,8 @@ pub fn forbidden_points(stones: &Stones) -> Bits {
 /// The points that are forbidden, or that more white stones might make so.
 #[inline(always)]
 pub fn suspects<L: Lanes>(lanes: L, stones: &Stones) -> L::Set {
-    lanes.outlined(
-        #[inline(always)]
-        || {
-            let survey = Survey::new(lanes, stones);
-            survey.suspects | survey.double_four | survey.overline
-        },
-    )
+    let survey = Survey::apart(lanes, stones);
+    survey.suspects | survey.double_four | survey.overline
 }
 
 /// The double threes, the double fours and the overlines.
@@ -136,6 +131,15 @@ struct Survey<S> {
 }
 
 impl<S: Set> Survey<S> {
+    /// [`Self::new`] as one function that the rarer callers share.
+    #[inline(always)]
+    fn apart<L: Lanes<Set = S>>(lanes: L, stones: &Stones) -> Self {
+        lanes.outlined(
+            #[inline(always)]
+            || Self::new(lanes, stones),
+        )
+    }
+
     #[inline(always)]
     fn new<L: Lanes<Set = S>>(lanes: L, stones: &Stones) -> Self {
         let own = lanes.load(stones.of(Color::Black));
@@ -243,7 +247,7 @@ fn is_double_three_after<L: Lanes>(lanes: L, stones: &Stones, placed: Point, poi
     stones.place(placed, Color::Black);
     lanes.outlined(
         #[inline(always)]
-        || Survey::new(lanes, &stones).has_two_real_threes(lanes, &stones, point),
+        || Survey::apart(lanes, &stones).has_two_real_threes(lanes, &stones, point),
     )
 }
 

@@ -39,7 +39,7 @@ class raw_env(AECEnv):
 
     metadata = {  # noqa: RUF012
         "name": "gomokit_v0",
-        "render_modes": RENDER_MODES,
+        "render_modes": ["human", *RENDER_MODES],
         "render_fps": 4,
         "is_parallelizable": False,
     }
@@ -58,7 +58,7 @@ class raw_env(AECEnv):
         super().__init__()
         _inputs.check_choice("opening_rule", opening_rule, [None, "swap", "swap2"])
         _inputs.check_choice("illegal", illegal, ["lose", "raise"])
-        _inputs.check_choice("render_mode", render_mode, [None, *RENDER_MODES])
+        _inputs.check_choice("render_mode", render_mode, [None, "human", *RENDER_MODES])
         if opening_rule and (rule == "connect6" or opening is not None):
             raise ValueError(f"{opening_rule} needs an empty board and a five-in-a-row rule")
         self._board, self._dtype = Board(rule=rule, size=size), dtype
@@ -143,9 +143,12 @@ class raw_env(AECEnv):
         self._pass_the_turn()
         if fault:
             self.infos[agent]["illegal_move"] = fault
+        if self.render_mode == "human":
+            self.render()
 
     def render(self) -> Any:
-        return rendered(self._board, self.render_mode)
+        picture = rendered(self._board, self.render_mode)
+        return print(picture) if self.render_mode == "human" else picture
 
     def close(self) -> None:
         """There is nothing to release."""

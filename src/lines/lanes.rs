@@ -14,6 +14,22 @@ use super::{Bits, Geometry};
 use crate::error::{InvalidInput, by_name};
 use crate::point::{Point, Size};
 
+/// `for $index in 0..$count`, for up to three vectors. A kernel has thousands of set operations;
+/// with a real loop inlined for each, it takes the compiler minutes to find that they are none.
+macro_rules! each_vector {
+    ($index:ident in $count:ident $body:block) => {
+        each_vector!($index = 0, $count $body);
+        each_vector!($index = 1, $count $body);
+        each_vector!($index = 2, $count $body);
+    };
+    ($index:ident = $value:literal, $count:ident $body:block) => {
+        if const { $value < $count } {
+            const $index: usize = $value;
+            $body
+        }
+    };
+}
+
 /// An instruction set and a board size, which settles how many vectors a set needs.
 pub trait Lanes: Copy {
     type Simd: Simd;
@@ -27,11 +43,22 @@ pub trait Lanes: Copy {
     fn only(self, point: Point) -> Self::Set;
 
     /// Runs `kernel` as a function of its own, for code that is large or recursive.
-    #[inline(never)]
+    #[inline(always)]
     fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R {
-        self.simd().vectorize(kernel)
+        kernel.call_apart(self.simd())
     }
 }
+
+/// As a method of the closure, a kernel is compiled with its own module. As one of `Lanes`, all
+/// kernels would share a unit, and so one core.
+trait Kernel<R>: FnOnce() -> R + Sized {
+    #[inline(never)]
+    fn call_apart(self, simd: impl Simd) -> R {
+        simd.vectorize(self)
+    }
+}
+
+impl<R, F: FnOnce() -> R> Kernel<R> for F {}
 
 /// A set of points; `a - b` is the difference.
 pub trait Set:
@@ -90,9 +117,9 @@ impl<S: Simd, const N: usize, const USUAL: bool> Lanes for Vectors<S, N, USUAL> 
     #[inline(always)]
     fn load(self, bits: &Bits) -> Self::Set {
         let mut set = self.none();
-        for i in 0..N {
-            set.0[i] = u64x4::from_slice(self.0, &bits.0[4 * i..4 * i + 4]);
-        }
+        each_vector!(I in N {
+            set.0[I] = u64x4::load_array_ref(self.0, &bits.0.as_chunks().0[I]);
+        });
         set
     }
 
@@ -106,10 +133,10 @@ impl<S: Simd, const N: usize, const USUAL: bool> Lanes for Vectors<S, N, USUAL> 
         let mut set = self.none();
         let (word, bit) =
             (point.index() as u64 / 64, u64x4::splat(self.0, 1 << (point.index() % 64)));
-        for i in 0..N {
-            let words = u64x4::from_slice(self.0, &[0, 1, 2, 3]) + 4 * i as u64;
-            set.0[i] = words.simd_eq(word).select(bit, set.0[i]);
-        }
+        each_vector!(I in N {
+            let words = u64x4::from_slice(self.0, &[0, 1, 2, 3]) + 4 * I as u64;
+            set.0[I] = words.simd_eq(word).select(bit, set.0[I]);
+        });
         set
     }
 }
@@ -124,31 +151,31 @@ impl<S: Simd, const N: usize> VectorSet<S, N> {
 impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
     #[inline(always)]
     fn lower(mut self, by: u32) -> Self {
-        for i in 0..N {
-            let above = if i + 1 < N { self.0[i + 1] } else { self.splat(0) };
-            let carried = self.0[i].slide::<1>(above);
-            self.0[i] = self.0[i] >> by | carried << (64 - by);
-        }
+        each_vector!(I in N {
+            let above = if const { I + 1 < N } { self.0[(I + 1) % N] } else { self.splat(0) };
+            let carried = self.0[I].slide::<1>(above);
+            self.0[I] = self.0[I] >> by | carried << (64 - by);
+        });
         self
     }
 
     #[inline(always)]
     fn raise(self, by: u32) -> Self {
         let mut raised = self;
-        for i in 0..N {
-            let below = if i > 0 { self.0[i - 1] } else { self.splat(0) };
-            let carried = below.slide::<3>(self.0[i]);
-            raised.0[i] = self.0[i] << by | carried >> (64 - by);
-        }
+        each_vector!(I in N {
+            let below = if const { I > 0 } { self.0[I.saturating_sub(1)] } else { self.splat(0) };
+            let carried = below.slide::<3>(self.0[I]);
+            raised.0[I] = self.0[I] << by | carried >> (64 - by);
+        });
         raised
     }
 
     #[inline(always)]
     fn any(self) -> bool {
         let mut union = self.0[0];
-        for i in 1..N {
-            union |= self.0[i];
-        }
+        each_vector!(I in N {
+            union |= self.0[I];
+        });
         !union.simd_eq(0).all_true()
     }
 
@@ -169,9 +196,9 @@ impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
 
     #[inline(always)]
     fn store(self, bits: &mut Bits) {
-        for i in 0..N {
-            self.0[i].store_slice(&mut bits.0[4 * i..4 * i + 4]);
-        }
+        each_vector!(I in N {
+            self.0[I].store_slice(&mut bits.0[4 * I..4 * I + 4]);
+        });
     }
 }
 
@@ -182,10 +209,10 @@ macro_rules! set_operator {
 
             #[inline(always)]
             fn $method(mut self, other: Self) -> Self {
-                for i in 0..N {
-                    let ($a, $b) = (self.0[i], other.0[i]);
-                    self.0[i] = $vectors;
-                }
+                each_vector!(I in N {
+                    let ($a, $b) = (self.0[I], other.0[I]);
+                    self.0[I] = $vectors;
+                });
                 self
             }
         }
@@ -201,9 +228,9 @@ impl<S: Simd, const N: usize> Not for VectorSet<S, N> {
 
     #[inline(always)]
     fn not(mut self) -> Self {
-        for i in 0..N {
-            self.0[i] = !self.0[i];
-        }
+        each_vector!(I in N {
+            self.0[I] = !self.0[I];
+        });
         self
     }
 }

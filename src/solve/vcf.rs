@@ -220,11 +220,11 @@ fn windows<L: Lanes>(
 ) -> [L::Set; 4] {
     let free = lanes.load(&lanes.geometry().points) - opposing;
     let mut starts = [lanes.none(); 4];
-    unroll!(direction in [0, 1, 2, 3] {
-        let axis = &lanes.geometry().axes[direction];
+    // Not unrolled by hand: most of a sight goes unused, and is best pruned before it is copied.
+    for (axis, starts) in lanes.geometry().axes.iter().zip(&mut starts) {
         let sight = Sight::new(lanes, axis, own, free);
-        starts[direction] = sight.stretches()[5][gaps] - sight.spoilt_windows(axis, goal, opposing);
-    });
+        *starts = sight.stretches()[5][gaps] - sight.spoilt_windows(axis, goal, opposing);
+    }
     starts
 }
 

@@ -144,7 +144,7 @@ impl Tree {
         let mut logits = self.logits(root);
         let highest = logits.iter().map(|&(_, logit)| logit).fold(f32::MIN, f32::max);
         logits.iter_mut().for_each(|(_, logit)| *logit -= highest);
-        let sum: f32 = logits.iter().map(|(_, logit)| logit.exp()).sum();
+        let sum = logits.iter().map(|(_, logit)| f64::from(logit.exp())).sum::<f64>() as f32;
         policy.fill(0.0);
         logits.iter().for_each(|&(point, logit)| policy[point.index()] = logit.exp() / sum);
 
