@@ -98,6 +98,11 @@ impl Settings {
                     prefetch(soon.board.moves().as_ptr_range().end);
                 }
                 prefetch(games.as_ptr().wrapping_add(index + 6));
+                // Nor does it fetch the lines to be stored to in time, once a caller has evicted them.
+                if size_of::<T>() == 1 {
+                    prefetch(planes.as_ptr().wrapping_add(3 * 4 * area).cast::<[u8; 960]>());
+                    prefetch(masks.as_ptr().wrapping_add(3 * area).cast::<[u8; 256]>());
+                }
                 let game = &mut games[index];
                 if let Some(actions) = actions {
                     game.step(lanes, self, actions[index]);

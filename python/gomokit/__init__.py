@@ -19,17 +19,17 @@ from gomokit._batch import (
     winners,
 )
 from gomokit._core import Board, IllegalMoveError, line_shape, plane_names, shape_names
-from gomokit._mcts import MCTS
-from gomokit._scoring import Analysis, Solution, analyse, solve
 from gomokit._symmetry import transform, transform_policy
 from gomokit.envs import Env, VectorEnv
 
 __version__: str = _core.VERSION
 
-# These bring in other libraries, so they are imported when first used.
+# These are imported when first used, so that an environment does not wait for them.
 _LAZY = {
     "arena": "_arena",
     "Match": "_match",
+    "MCTS": "_mcts",
+    **dict.fromkeys(["Analysis", "Solution", "analyse", "solve"], "_scoring"),
     "play": "_widget",
     "review": "_review",
     **dict.fromkeys(["Dataset", "DatasetError", "convert", "generate"], "data"),
@@ -39,7 +39,9 @@ _LAZY = {
 if TYPE_CHECKING:
     from gomokit._arena import arena
     from gomokit._match import Match
+    from gomokit._mcts import MCTS
     from gomokit._review import review
+    from gomokit._scoring import Analysis, Solution, analyse, solve
     from gomokit._widget import play
     from gomokit.data import Dataset, DatasetError, convert, generate
     from gomokit.records import Game, RecordError, read_games, write_games
@@ -50,10 +52,11 @@ else:
             return import_module(f"gomokit.{name}")
         if name not in _LAZY:
             raise AttributeError(f"module 'gomokit' has no attribute {name!r}")
-        return getattr(import_module(f"gomokit.{_LAZY[name]}"), name)
+        globals()[name] = getattr(import_module(f"gomokit.{_LAZY[name]}"), name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
-        return [*globals(), *_LAZY]
+        return list({*globals(), *_LAZY})
 
 
 __all__ = [

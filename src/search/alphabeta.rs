@@ -64,7 +64,8 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     pub fn static_score(&self) -> i32 {
-        self.network.score(&self.sums[self.sums.len() - 1], self.tracker.turn())
+        let turn = self.tracker.turn();
+        self.network.score(self.sums[self.sums.len() - 1].of(turn.color), turn)
     }
 
     /// `points`, the most promising first.

@@ -8,7 +8,7 @@ use crate::error::InvalidInput;
 use crate::rule::{Rule, Turn};
 use crate::tracker::{Change, Class, Classes};
 
-const HIDDEN: usize = 16;
+pub const HIDDEN: usize = 16;
 /// The number that stands for 1 in the hidden layer and its output weights.
 const UNIT: i32 = 512;
 /// The score whose value is `tanh(1)`.
@@ -16,16 +16,18 @@ pub const SCORE_UNIT: i32 = 256;
 /// No evaluation goes beyond this, so its value stays short of 1.
 pub const MOST_SCORE: i32 = 6 * SCORE_UNIT;
 
+pub type Hidden = [i16; HIDDEN];
+
 /// The hidden layer before its bias, with Black to move and with White to move. Integers add up
 /// the same in any order, so symmetric positions get exactly the same value.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub struct Sums([[i16; HIDDEN]; 2]);
+pub struct Sums([Hidden; 2]);
 
 /// What depends on the turn.
 struct Head {
-    bias: [i16; HIDDEN],
-    output: [i16; HIDDEN],
+    bias: Hidden,
+    output: Hidden,
     offset: i16,
     /// By colour and class, in units of 1/64.
     logits: [Vec<i16>; 2],
@@ -40,17 +42,17 @@ pub struct Network {
 
 impl Sums {
     #[inline(always)]
-    pub fn add(&mut self, other: &Self) {
-        for (sum, term) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
-            *sum = sum.wrapping_add(*term);
-        }
+    pub fn of(&self, mover: Color) -> &Hidden {
+        &self.0[mover as usize]
     }
 
+    /// By value, or the compiler fears an overlap and adds one number at a time.
     #[inline(always)]
-    fn subtract(&mut self, other: &Self) {
+    fn plus(mut self, other: Self, sign: i16) -> Self {
         for (sum, term) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
-            *sum = sum.wrapping_sub(*term);
+            *sum = sum.wrapping_add(term.wrapping_mul(sign));
         }
+        self
     }
 }
 
@@ -98,36 +100,33 @@ impl Network {
     }
 
     #[inline(always)]
-    pub fn row(&self, color: Color, class: Class) -> &Sums {
-        &self.rows[color as usize][class.index()]
+    pub fn rows(&self, color: Color) -> &[Sums] {
+        &self.rows[color as usize]
     }
 
     pub fn sums(&self, classes: &[[Class; 2]]) -> Sums {
-        let mut sums = Sums::default();
-        for &[black, white] in classes {
-            sums.add(self.row(Color::Black, black));
-            sums.add(self.row(Color::White, white));
-        }
-        sums
+        classes.iter().fold(Sums::default(), |sums, &classes| self.with(sums, classes, 1))
     }
 
     #[inline(always)]
     pub fn updated(&self, mut sums: Sums, changes: &[Change]) -> Sums {
         for change in changes {
-            for color in Color::ALL {
-                sums.add(self.row(color, change.after[color as usize]));
-                sums.subtract(self.row(color, change.before[color as usize]));
-            }
+            sums = self.with(self.with(sums, change.after, 1), change.before, -1);
         }
         sums
     }
 
+    #[inline(always)]
+    fn with(&self, sums: Sums, [black, white]: [Class; 2], sign: i16) -> Sums {
+        sums.plus(self.rows[0][black.index()], sign).plus(self.rows[1][white.index()], sign)
+    }
+
     /// The mover's score.
     #[inline(always)]
-    pub fn score(&self, sums: &Sums, turn: Turn) -> i32 {
+    pub fn score(&self, hidden: &Hidden, turn: Turn) -> i32 {
         let head = self.head(turn);
         let mut total = i32::from(head.offset) * UNIT;
-        for (unit, sum) in sums.0[turn.color as usize].iter().enumerate() {
+        for (unit, sum) in hidden.iter().enumerate() {
             let active = sum.saturating_add(head.bias[unit]).max(0);
             total = total.wrapping_add(i32::from(active) * i32::from(head.output[unit]));
         }

@@ -94,6 +94,14 @@ impl Shape {
         }
     }
 
+    /// The rule's two shapes of order two.
+    pub const fn twos(rule: Rule) -> [Self; 2] {
+        match rule {
+            Rule::Connect6 => [Self::LiveTwo, Self::SleepingTwo],
+            _ => [Self::OpenTwo, Self::ClosedTwo],
+        }
+    }
+
     /// The shape's place in its ladder.
     #[inline(always)]
     pub const fn index(self) -> usize {

@@ -54,7 +54,7 @@ proptest! {
 
             let value = evaluate(board.position()).unwrap();
             prop_assert!(!can_win || value == 1.0);
-            prop_assert!(value.abs() == 1.0 || value == value_of(network.score(&sums, turn)));
+            prop_assert!(value.abs() == 1.0 || value == value_of(network.score(sums.of(turn.color), turn)));
             let turned = board.transformed(Symmetry::random(&mut rng));
             prop_assert_eq!(evaluate(turned.position()).unwrap(), value);
         }

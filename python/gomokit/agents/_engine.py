@@ -11,7 +11,6 @@ import numpy as np
 from gomokit import _core, _inputs
 from gomokit._batch import evaluate
 from gomokit._core import Board
-from gomokit._scoring import analyse
 from gomokit.agents._base import BatchAgent, Choice, check_playable
 
 _NODES = 10_000
@@ -71,7 +70,8 @@ class Engine(BatchAgent):
     def _values(self, boards: list[Board], parts: int) -> list[float]:
         """With one part in `parts` of any time limit for each board."""
         seconds = self.seconds and self.seconds / parts
-        return [found.value for found in analyse(boards, self.nodes, seconds, threads=1)]
+        found = _core.analyse_all(boards, nodes=self.nodes, seconds=seconds, top=1, threads=1)
+        return [value for value, *_ in found]
 
     def _actions(self, boards: list[Board], seeds: Sequence[int], threads: int | None) -> list[int]:
         results = self._search(boards, seeds, threads, top=1, playing=True)
