@@ -5,9 +5,9 @@ import shutil
 import time
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn.functional import cross_entropy, mse_loss
 
 import gomokit as gk
@@ -16,12 +16,12 @@ from gomokit.torch import Evaluator, Network
 GAMES_PER_ROUND, ROUNDS_KEPT = 128, 3
 
 
-class TimedEvaluator(Evaluator):
+class TimedNetwork(Network):
     seconds = 0.0
 
-    def __call__(self, planes: Any) -> Any:
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         start = time.perf_counter()
-        answer = super().__call__(planes)
+        answer = super().forward(planes)
         self.seconds += time.perf_counter() - start
         return answer
 
@@ -30,6 +30,7 @@ def learn(
     network: Network, optimizer: torch.optim.Optimizer, rounds: list[Path], planes: str, seed: int
 ) -> None:
     """One pass over the rounds, a batch from each in turn."""
+    network.train()
     streams = [gk.Dataset(path).batches(128, planes, augment=True, seed=seed) for path in rounds]
     for batches in zip_longest(*streams):
         for batch in filter(None, batches):
@@ -49,52 +50,49 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=9)
     parser.add_argument("--planes", default="patterns")
     parser.add_argument("--minutes", type=float, default=15, help="in all, without the tests")
-    parser.add_argument("--test-every", type=float, default=1, metavar="MINUTES")
+    parser.add_argument("--test-at", type=float, nargs="*", default=[1, 2, 4, 8], metavar="MINUTE")
     parser.add_argument("--test-games", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     game, planes = {"rule": options.rule, "size": options.size}, options.planes
 
     torch.manual_seed(options.seed)
-    network = Network(planes, options.rule)
-    optimizer = torch.optim.AdamW(network.parameters(), 2e-3)
-    evaluator, checkpoint = TimedEvaluator(network), options.folder / "checkpoint.pt"
-    rounds, minutes, playing = 0, 0.0, 0.0
+    network = TimedNetwork(planes, options.rule, channels=64)
+    optimizer = torch.optim.AdamW(network.parameters(), 1.5e-3)
+    evaluator, checkpoint = Evaluator(network), options.folder / "checkpoint.pt"
+    rounds, minutes, playing, in_network = 0, 0.0, 0.0, 0.0
     if checkpoint.exists():
         weights, moments, rounds, minutes = torch.load(checkpoint)
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
     book = gk.openings.balanced(2 * options.test_games, **game, seed=1)
-    test_openings, openings = book[: options.test_games // 2], book[options.test_games // 2 :]
+    unseen, openings = book[: options.test_games // 2], book[options.test_games // 2 :]
 
     def test() -> None:
-        agent = gk.MCTS(Evaluator(network), 32, planes=planes)
-        match = gk.arena(
-            agent, "greedy", options.test_games, **game, opening=test_openings, progress=False
-        )
-        share = (
-            f"; {evaluator.seconds / playing:.0%} of self-play in the network" if playing else ""
-        )
-        print(
-            f"{minutes:4.1f} min, round {rounds}: {match.score:.1%} against greedy{share}",
-            flush=True,
-        )
+        agent, games = gk.MCTS(evaluator, 32, planes=planes), options.test_games
+        match = gk.arena(agent, "greedy", games, **game, opening=unseen, progress=False)
+        line = f"{minutes:4.1f} min, round {rounds}: {match.score:.1%} against greedy"
+        if playing:
+            line += f"; {in_network / playing:.1%} of self-play in the network"
+        print(line, flush=True)
 
     test()
     while minutes < options.minutes:
         start, seed = time.perf_counter(), 1_000_000 * options.seed + rounds
         paths = [options.folder / f"round-{number}" for number in range(rounds + 1)]
         mcts = gk.MCTS(evaluator, 16, planes=planes, candidates=8)
+        network.eval().seconds = 0.0
         gk.generate(
             paths[-1],
             GAMES_PER_ROUND,
-            **game,
-            player=mcts,
-            opening=openings,
-            seed=seed,
+            options.rule,
+            mcts,
+            openings,
+            seed,
             progress=False,
+            size=options.size,
         )
-        playing += time.perf_counter() - start
+        playing, in_network = playing + time.perf_counter() - start, in_network + network.seconds
         learn(network, optimizer, paths[-ROUNDS_KEPT:], planes, seed)
 
         before, minutes, rounds = minutes, minutes + (time.perf_counter() - start) / 60, rounds + 1
@@ -103,10 +101,7 @@ def main() -> None:
         partial.replace(checkpoint)
         for path in paths[-ROUNDS_KEPT - 1 : -ROUNDS_KEPT]:
             shutil.rmtree(path)
-        if (
-            minutes // options.test_every > before // options.test_every
-            or minutes >= options.minutes
-        ):
+        if any(before < due <= minutes for due in [*options.test_at, options.minutes]):
             test()
 
 

@@ -15,6 +15,9 @@ use crate::random::{Rng, below, seeded};
 use crate::rule::Rule;
 use crate::threats::winning_points;
 
+/// More bytes of the next game's planes than this would push this game's out of the cache.
+const MOST_PREFETCHED: usize = 8192;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Opponent {
     /// Self-play: the caller moves for both sides.
@@ -91,25 +94,22 @@ impl Settings {
     ) {
         let Report { mut planes, mut masks, movers, rewards, done } = report;
         with_lanes!(self.size, lanes => {
-            let area = lanes.size().area();
+            let (area, cells) = (lanes.size().area(), self.planes.count() * lanes.size().area());
             for index in 0..games.len() {
-                // The processor's own prefetcher loses the games among the stores.
+                // A step waits mostly for memory, and the processor does not look far enough ahead.
                 if let Some(soon) = games.get(index + 2) {
-                    prefetch(soon.board.moves().as_ptr_range().end);
+                    prefetch(soon.board.moves().as_ptr_range().end, 1);
                 }
-                prefetch(games.as_ptr().wrapping_add(index + 6));
-                // Nor does it fetch the lines to be stored to in time, once a caller has evicted them.
-                if size_of::<T>() == 1 {
-                    prefetch(planes.as_ptr().wrapping_add(3 * 4 * area).cast::<[u8; 960]>());
-                    prefetch(masks.as_ptr().wrapping_add(3 * area).cast::<[u8; 256]>());
-                }
+                prefetch(games.as_ptr().wrapping_add(index + 6), 1);
+                prefetch(planes.as_ptr().wrapping_add(cells), cells.min(MOST_PREFETCHED / size_of::<T>()));
+                prefetch(masks.as_ptr().wrapping_add(area), area);
                 let game = &mut games[index];
                 if let Some(actions) = actions {
                     game.step(lanes, self, actions[index]);
                 }
                 (movers[index], rewards[index], done[index]) = (game.board.turn().color.sign(), game.reward(), game.is_done());
                 let (row, mask);
-                (row, planes) = planes.split_at_mut(self.planes.count() * area);
+                (row, planes) = planes.split_at_mut(cells);
                 (mask, masks) = masks.split_at_mut(area);
                 self.planes.write_in(lanes, game.board.position(), row);
                 game.write_mask_in(lanes, mask);
