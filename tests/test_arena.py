@@ -69,6 +69,19 @@ def test_an_agent_cannot_spoil_the_game_through_its_board():
     assert not arena(meddler, "greedy").faults
 
 
+def test_a_subclass_plays_through_its_own_call():
+    class Corner(gk.agents.Engine):
+        def __call__(self, board):
+            return board.legal_actions()[0]
+
+    assert arena(Corner(), "random", games=1, opening=None).games[0].moves[0] == "a9"
+    data = gk.generate(None, 1, player=Corner(), opening=None, size=9, progress=False)
+    assert next(data.games()).moves[0] == "a9"
+    env = gk.Env(size=9, opponent=Corner(), color="white")
+    env.reset(seed=0)
+    assert env.board.moves == ["a9"]
+
+
 def test_intervals_cover_the_true_score():
     rng, covered = np.random.default_rng(0), 0
     results = [gk.Game("freestyle", 15, [], result) for result in ("white", "black")]
@@ -98,6 +111,10 @@ def test_progress_and_names_as_text(capsys):
         (["gready", "random"], {}, ValueError, "greedy"),
         ([3, "random"], {}, TypeError, "a player is"),
         (["random"] * 2, {"games": 0}, ValueError, "games must be at least 1"),
+        (["random"] * 2, {"timeout": "1"}, TypeError, "timeout must be a number"),
+        (["random"] * 2, {"seed": 1.5}, TypeError, "a seed is an integer"),
+        (["random"] * 2, {"opening": "balance"}, ValueError, "unknown opening"),
+        (["random"] * 2, {"opening": gk.Board()}, TypeError, "a list of move strings"),
         (["random"] * 2, {"opening": ["z9"]}, ValueError, "opening 0"),
         ([gk.agents.External("x"), "random"], {"rule": "connect6"}, ValueError, "no rule"),
     ],

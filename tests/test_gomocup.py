@@ -3,10 +3,11 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import replayed
+from support import replayed, run_python, uniform
 
 import gomokit as gk
 from gomokit._gomocup.brain import Brain
@@ -66,6 +67,12 @@ def test_the_brain_knows_its_colour_under_renju():
     assert answers(f"START 15;INFO rule 4;BOARD;{stones};DONE")[1] != "7,7"
 
 
+def test_the_brain_shows_blacks_forbidden_points_after_its_own_move_as_white():
+    stones = "5,7,2;0,0,1;6,7,2;0,1,1;7,5,2;0,2,1;7,6,2"
+    said = answers(f"INFO rule 4;START 15;YXBOARD;{stones};DONE;PLAY 14,14;YXSHOWFORBID")
+    assert said[-1] == "FORBID 0707."
+
+
 @pytest.mark.parametrize(
     ("commands", "answer"),
     [
@@ -79,6 +86,7 @@ def test_the_brain_knows_its_colour_under_renju():
         ("START 15;BEGIN;TAKEBACK 7,7", "OK"),
         ("START 15;BOARD;1,1;2,2,1;DONE", "ERROR expected"),
         ("START 15;INFO rule 8;BEGIN", "ERROR rule 8"),
+        ("START 15;INFO rule 8;RESTART", "OK"),
         ("INFO folder x y;INFO;JUMP", "UNKNOWN"),
     ],
 )
@@ -150,6 +158,64 @@ def test_failures_are_named_and_leave_no_process(fake, code, message):
 def test_a_failing_engine_loses_each_game_of_a_match(fake):
     match = gk.arena(fake("sys.exit(1)"), "random", 4, opening=2, progress=False)
     assert (match.losses, len(match.faults)) == (4, 4)
+
+
+def test_a_slow_start_is_not_a_slow_move(fake):
+    engine = fake("print('0,0')")
+    engine.command[3] = "import time; time.sleep(0.6)" + FAKE
+    match = gk.arena(engine, lambda board: None, 1, opening=None, timeout=0.5, progress=False)
+    assert match.wins == 1
+
+
+def test_an_agent_varies_its_games_against_an_external_engine(fake):
+    player, engine = gk.agents.Policy(uniform, temperature=1), fake("sys.exit()")
+    games = gk.arena(player, engine, 6, opening=None, progress=False).games
+    assert len({game.moves[0] for game in games[::2]}) > 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_does_not_wait_for_an_engines_move(fake):
+    engine, start = fake("os.kill(os.getppid(), 2); time.sleep(99)", grace=30), time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        gk.arena(engine, "random", 1, opening=None, progress=False)
+    assert time.monotonic() - start < 15
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_fork_starts_its_own_engine(fake):
+    counting = fake("n = globals().get('n', -1) + 1; print(f'{n},0')")
+    run_python(f"""
+import os, gomokit as gk
+engine = gk.agents.External({counting.command})
+assert engine(gk.Board()) == 0
+if not os.fork():
+    with engine:
+        action = engine(gk.Board())
+    os._exit(action)
+assert (os.wait()[1], engine(gk.Board())) == (0, 1)
+""")
+
+
+def test_each_shard_has_its_own_engine_and_a_folder_knows_which(fake, tmp_path):
+    options = {"opening": "a15 a1 b15 c1 c15 e1 d15 g1", "progress": False}
+    engine = fake("print('4,0')")
+    with ThreadPoolExecutor(2) as pool:
+        assert (
+            len(gk.generate(tmp_path / "data", 64, player=engine, executor=pool, **options)) == 64
+        )
+    assert len((tmp_path / "pids").read_text().split()) == 2
+    with pytest.raises(gk.DatasetError, match="player command"):
+        gk.generate(tmp_path / "data", 65, player=fake("print('4, 0')"), **options)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script")
+def test_a_relative_program_is_found_from_another_cwd(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("engines").mkdir()
+    Path("engines/one").write_text("#!/bin/sh\necho OK; echo 1,0; grep -q END\n")
+    Path("engines/one").chmod(0o755)
+    with gk.agents.External("engines/one", cwd="engines") as engine:
+        assert engine(gk.Board()) == 1
 
 
 def test_a_command_never_reaches_a_shell(tmp_path):

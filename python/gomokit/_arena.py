@@ -8,14 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 
 from gomokit import _core, _inputs, _starts, agents
 from gomokit._core import Board
 from gomokit._match import Match
 from gomokit._progress import progress_bar
-from gomokit.agents import Player
+from gomokit.agents import Engine, External, Player
 from gomokit.agents._base import BatchAgent, Builtin, Callback
 from gomokit.records import Game
 
@@ -74,13 +74,13 @@ def arena(
     (10, 1.0)
     """
     games, seed = _inputs.count("games", games, least=1), _inputs.seed(seed)
-    if timeout is not None and not timeout > 0:
+    if timeout is not None and not _inputs.amount("timeout", timeout, math.inf):
         raise ValueError(f"timeout must be positive, not {timeout}")
     workers = _core.thread_count(threads)
     start = _starts.checked(opening, rule, size)
     players = [agents._batched(player) for player in (a, b)]
-    if has_external := any(isinstance(player, agents.External) for player in (a, b)):
-        agents.External._check_rule(rule)
+    if has_external := any(isinstance(player, External) for player in players):
+        External._check_rule(rule)
     with progress_bar(games, "game", progress) as bar:
         seeds = [_inputs.child_seed(seed, pair) for pair in range(math.ceil(games / 2))]
         boards = (
@@ -118,38 +118,37 @@ def _play_on_threads(
 ) -> None:
     """An external engine plays one game at a time, so each thread runs a copy of it."""
     waiting, stopping, shared = iter(tables), threading.Event(), threading.Lock()
+    # A user's code need not be safe on threads, and waiting for it is not timed.
+    guards = [
+        nullcontext() if isinstance(p, Builtin | Engine | External) else shared for p in players
+    ]
+    pairs = [
+        [copy.copy(player) if isinstance(player, External) else player for player in players]
+        for _ in range(min(workers, len(tables)))
+    ]
+    externals = [player for pair in pairs for player in pair if isinstance(player, External)]
 
-    def work() -> None:
-        with ExitStack() as stack:
-            own = [stack.enter_context(_for_one_thread(player, shared)) for player in players]
-            for table in waiting:
-                for ended in _rounds([table], own, timeout, 1):
+    def work(own: list[BatchAgent]) -> None:
+        for table in waiting:
+            while (mover := table.mover) is not None:
+                with guards[mover]:
                     if stopping.is_set():
                         return
-                    report(ended)
+                    _move([table], own[mover], timeout, 1)
+            report(1)
 
-    with ThreadPoolExecutor(workers) as pool:
+    with ExitStack() as stack:
+        for external in externals:
+            stack.enter_context(external)
+        pool = stack.enter_context(ThreadPoolExecutor(workers))
         try:
-            for job in [pool.submit(work) for _ in range(min(workers, len(tables)))]:
+            for job in [pool.submit(work, pair) for pair in pairs]:
                 job.result()
-        finally:
+        except BaseException:
             stopping.set()
-
-
-@contextmanager
-def _for_one_thread(player: BatchAgent, shared: threading.Lock) -> Iterator[BatchAgent]:
-    if isinstance(player, Callback) and isinstance(player.choose, agents.External):
-        with copy.copy(player.choose) as own:
-            yield Callback(own)
-    elif isinstance(player, Builtin | agents.Engine):
-        yield player
-    else:
-
-        def in_turn(board: Board) -> int:
-            with shared:  # A user's code need not be safe on threads.
-                return player(board)
-
-        yield Callback(in_turn)
+            for external in externals:  # Ctrl-C must not wait for their moves.
+                external._kill()
+            raise
 
 
 def _rounds(
@@ -173,8 +172,10 @@ def _move(tables: list[_Table], player: BatchAgent, timeout: float | None, threa
     if not tables:
         return
     boards, seeds = [table.board for table in tables], [table.seed for table in tables]
-    start = time.perf_counter()
     try:
+        if isinstance(player, External):
+            player._started(boards[0])  # Starting has a time limit of its own.
+        start = time.perf_counter()
         actions = player._actions(boards, seeds, threads)
     except Exception as error:
         if len(tables) == 1:

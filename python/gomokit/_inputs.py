@@ -84,6 +84,8 @@ def seed(value: SupportsIndex | None) -> int:
     """A seed of any size as 64 bits; `None` draws one from the system."""
     if value is None:
         return int.from_bytes(os.urandom(8), "little")
+    if not isinstance(value, SupportsIndex):
+        raise TypeError(f"a seed is an integer or None, not {value!r}")
     number = operator.index(value)
     if number < 0:
         raise ValueError(f"a seed cannot be negative, but got {number}")

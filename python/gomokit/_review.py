@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from gomokit import _inputs
 from gomokit._core import Board
 from gomokit._scoring import analyse
 from gomokit.records import Game
@@ -36,6 +37,7 @@ def review(
     >>> [move.move for move in review(Board("h8 g7 i8 h7 j8 a1 k8"), 5000) if move.blunder][-1:]
     ['a1']
     """
+    blunder = _inputs.amount("blunder", blunder)
     played = list(game.positions()) if isinstance(game, Game) else _positions(game)
     pairs = [(board, board.copy()) for board, _ in played]
     for (_, after), (_, move) in zip(pairs, played, strict=True):

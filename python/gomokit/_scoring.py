@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, overload
 from gomokit import _core, _inputs
 from gomokit._core import Board
 
-SOLVE_NODES = 2_000_000
-ANALYSE_NODES = 100_000
+_SOLVE_NODES = 2_000_000
+_ANALYSE_NODES = 100_000
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def solve(
     """
     boards = [board] if isinstance(board, Board) else _inputs.boards(board)
     if nodes is None and seconds is None:
-        nodes = SOLVE_NODES
+        nodes = _SOLVE_NODES
     results = _core.solve_all(boards, method, bool(shortest), nodes, seconds, threads)
     solutions = [
         Solution(status, [one.name(action) for action in line], is_shortest, used)
@@ -155,7 +155,7 @@ def analyse(
     """
     boards = [board] if isinstance(board, Board) else _inputs.boards(board)
     if nodes is None and seconds is None:
-        nodes = ANALYSE_NODES
+        nodes = _ANALYSE_NODES
     results = _core.analyse_all(boards, nodes=nodes, seconds=seconds, top=top, threads=threads)
     analyses = []
     for one, (value, proven, depth, used, found) in zip(boards, results, strict=True):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 from gomokit import _core, openings
 from gomokit._core import Board
@@ -21,9 +21,16 @@ def checked(opening: Opening, rule: str, size: int | None) -> int | str | list[B
     if isinstance(opening, str):
         if opening == "balanced":
             return opening
+        if opening.isalpha():  # Moves have digits, so this is a mistyped name.
+            raise ValueError(f'unknown opening {opening!r}; give "balanced", or moves like "h8 i9"')
         opening = [opening]
     if not isinstance(opening, Iterable):
         stones = 0 if opening is None else opening
+        if not isinstance(stones, SupportsIndex):
+            raise TypeError(
+                'opening must be None, an integer, "balanced" or a list of move strings, '
+                f"not {opening!r}"
+            )
         _core.opening_boards(rule, size, stones, [])
         return int(stones)
     boards = []

@@ -51,7 +51,7 @@ class Brain:
             case "START" | "RECTSTART":
                 return self._start(argument)
             case "RESTART":
-                return self._start(str(self._board().size))
+                return self._start(str(self._side()))
             case "BEGIN":
                 self._settle_colors(0)
                 return self._move(self._stones)
@@ -74,9 +74,7 @@ class Brain:
                 self._stones = self._read_stones()
                 return None
             case "YXSHOWFORBID":
-                board = self._board()
-                points = (divmod(board.action(name), board.size) for name in board.forbidden())
-                return f"FORBID {''.join(f'{col:02}{row:02}' for row, col in points)}."
+                return self._forbidden()
             case "YXSTOP" | "YXHASHCLEAR" | "YXSHOWINFO":
                 return None
         return f"UNKNOWN {command[:40]!a} is not a command"
@@ -135,13 +133,18 @@ class Brain:
                 return rule
         raise ValueError(f"rule {number} is not supported; use 0, 1, 4 or 9")
 
-    def _board(self, stones: dict[_Point, bool] | None = None) -> Board:
-        """The position with this side to move, who is Black unless it has fewer stones."""
-        stones = self._stones if stones is None else stones
+    def _board(self, stones: dict[_Point, bool], is_black_if_even: bool = True) -> Board:
+        """The position with this side to move. The side with more stones is Black."""
         own, other = ([p for p, is_own in stones.items() if is_own == side] for side in (1, 0))
-        if len(own) >= len(other):
+        if len(own) + is_black_if_even > len(other):
             return Board.from_stones(own, other, "black", self._rule(), self._side())
         return Board.from_stones(other, own, "white", self._rule(), self._side())
+
+    def _forbidden(self) -> str:
+        # This may be asked in either side's turn, so only the first stone tells who is Black.
+        board = self._board(self._stones, next(iter(self._stones.values()), True))
+        points = (divmod(board.action(name), board.size) for name in board.forbidden())
+        return f"FORBID {''.join(f'{col:02}{row:02}' for row, col in points)}."
 
     def _engine(self, share: float = 1) -> gk.agents.Engine:
         seconds = self._info["timeout_turn"] / 1000

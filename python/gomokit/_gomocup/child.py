@@ -38,7 +38,13 @@ class Child:
         threading.Thread(target=_write, args=(process.stdin, self._said), daemon=True).start()
         reading = process.stdout, self._heard, stopped
         threading.Thread(target=_read, args=reading, daemon=True).start()
-        self.stop = weakref.finalize(self, _stop, process, self._said, stopped, os.getpid())
+        self._owner = os.getpid()
+        self.stop = weakref.finalize(self, _stop, process, self._said, stopped, self._owner)
+
+    @property
+    def is_inherited(self) -> bool:
+        """A fork has the pipes but not their threads, and the child is still its parent's."""
+        return os.getpid() != self._owner
 
     def say(self, *lines: str) -> None:
         self._said.put("".join(f"{line}\r\n" for line in lines).encode())
@@ -56,8 +62,8 @@ class Child:
         raise TimeoutError
 
     def kill(self) -> None:
+        """Safe from any thread: one that waits in `hear` gets `EOFError`."""
         _kill(self._process)
-        self.stop()
 
 
 def _write(pipe: IO[bytes], said: queue.Queue[bytes | None]) -> None:

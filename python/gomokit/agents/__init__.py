@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from gomokit import _core, _inputs
-from gomokit.agents._base import BatchAgent, Builtin, Callback
+from gomokit.agents._base import BatchAgent, Builtin, Callback, is_batched
 from gomokit.agents._engine import Engine
 from gomokit.agents._external import EngineError, External
 from gomokit.agents._policy import Policy
@@ -32,7 +32,7 @@ def get(name: str, seed: int | None = 0) -> Callable[[_core.Board], int]:
 
 def _batched(player: Player) -> BatchAgent:
     agent = get(player) if isinstance(player, str) else player
-    if isinstance(agent, BatchAgent):
+    if is_batched(agent):
         return agent
     if not callable(agent):
         raise TypeError(f"a player is an agent's name or a callable, not {player!r}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -96,6 +96,11 @@ class Callback(BatchAgent):
     def _settings(self) -> dict[str, Any]:
         named: Any = self.choose if hasattr(self.choose, "__qualname__") else type(self.choose)
         return {"name": named.__qualname__}
+
+
+def is_batched(agent: object) -> TypeGuard[BatchAgent]:
+    """A user's subclass with its own `__call__` must be asked through that, board by board."""
+    return isinstance(agent, BatchAgent) and type(agent).__call__ is BatchAgent.__call__
 
 
 def check_playable(board: Board) -> None:

@@ -6,7 +6,8 @@ import os
 import shlex
 import shutil
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ import numpy as np
 from gomokit._core import Board, IllegalMoveError
 from gomokit._gomocup import RULE_NUMBERS, read_point, write_point
 from gomokit._inputs import amount
-from gomokit.agents._base import check_playable
+from gomokit.agents._base import BatchAgent
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -27,7 +28,7 @@ class EngineError(ValueError):
     """An external engine did not start, died, ran out of time or made an illegal move."""
 
 
-class External:
+class External(BatchAgent):
     """A Gomocup engine, run as a child process without a shell. It starts at its first move.
 
     Args:
@@ -52,34 +53,21 @@ class External:
         info: Mapping[str, object] | None = None,
         cwd: str | os.PathLike[str] | None = None,
     ) -> None:
+        super().__init__(0)
         self._child: Child | None = None
-        if isinstance(command, str) and not os.path.isfile(command):
-            command = shlex.split(command, posix=os.name == "posix")
-        words = [command] if isinstance(command, str | os.PathLike) else command
-        self.command = [os.fspath(word) for word in words]
-        if not self.command:
-            raise ValueError("the engine's command is empty")
-        if os.path.isfile(self.command[0]) and not self._exists():
-            self.command[0] = os.path.abspath(self.command[0])
+        self.command = _words(command)
+        program = self.command[0]
+        # Otherwise it would be looked for in `cwd`, or on the PATH.
+        if os.path.isfile(program) and (cwd if os.path.dirname(program) else not self._exists()):
+            self.command[0] = os.path.abspath(program)
         self._info = [f"INFO {key} {value}" for key, value in (info or {}).items()]
         if not all(line.isprintable() for line in self._info):
             raise ValueError("each key and value of info must be printable text on one line")
         self.seconds, self.grace = amount("seconds", seconds), amount("grace", grace)
         self.startup, self.cwd = amount("startup", startup), cwd
+        self._setting: tuple[str, int] | None = None
         # The position as the engine believes it to be, after its own last move.
-        self._known = Board()
-
-    def __call__(self, board: Board) -> int:
-        check_playable(board)
-        self._check_rule(board.rule)
-        try:
-            return self._ask(board)
-        except BaseException:
-            # An answer that comes late must never be taken for the next one.
-            if self._child is not None:
-                self._child.kill()
-            self._child = None
-            raise
+        self._known: Board | None = None
 
     def close(self) -> None:
         if self._child is not None:
@@ -107,12 +95,34 @@ class External:
         if rule not in RULE_NUMBERS:
             raise ValueError(f"the Gomocup protocol has no rule for {rule}")
 
-    def _ask(self, board: Board) -> int:
-        if (board.rule, board.size) != (self._known.rule, self._known.size):
+    def _settings(self) -> dict[str, Any]:
+        return {"command": self.command, "seconds": self.seconds, "info": self._info}
+
+    def _actions(self, boards: list[Board], seeds: Sequence[int], threads: int | None) -> list[int]:
+        actions = []
+        for board in boards:
+            child = self._started(board)
+            with self._killed_on_failure():
+                actions.append(self._ask(child, board))
+        return actions
+
+    def _kill(self) -> None:
+        """Safe from another thread, whose wait for a move then ends with `EngineError`."""
+        if child := self._child:
+            child.kill()
+
+    @contextmanager
+    def _killed_on_failure(self) -> Iterator[None]:
+        """An answer that comes late must never be taken for the next one."""
+        try:
+            yield
+        except BaseException:
+            self._kill()
             self.close()
-        is_fresh = self._child is None
-        child = self._child or self._start(board)
-        child.say("INFO time_left 2147483647", *self._request(board, is_fresh))
+            raise
+
+    def _ask(self, child: Child, board: Board) -> int:
+        child.say("INFO time_left 2147483647", *self._request(board))
         point = read_point(self._answer(child, "move", self.seconds + self.grace, read_point))
         assert point is not None
         self._known = board.copy()
@@ -122,31 +132,39 @@ class External:
             raise EngineError(f"{self.command[0]} made an illegal move: {error}") from None
         return board.action(point)
 
-    def _start(self, board: Board) -> Child:
+    def _started(self, board: Board) -> Child:
+        """A process that is ready for this rule and size."""
         from gomokit._gomocup.child import Child
 
+        self._check_rule(board.rule)
+        setting = board.rule, board.size
+        if self._child and not self._child.is_inherited and self._setting == setting:
+            return self._child
+        self.close()
+        self._setting, self._known = setting, None
         try:
             self._child = child = Child(self.command, self.cwd)
         except OSError as error:
             raise EngineError(f"cannot start {self.command[0]}: {error.strerror}") from None
         child.say(f"START {board.size}")
-        self._answer(child, "OK", self.startup, lambda line: line.upper() == "OK")
+        with self._killed_on_failure():
+            self._answer(child, "OK", self.startup, lambda line: line.upper() == "OK")
         limits = f"INFO timeout_turn {round(1000 * self.seconds)}", "INFO timeout_match 0"
         child.say(f"INFO rule {RULE_NUMBERS[board.rule]}", "INFO game_type 1", *limits, *self._info)
         return child
 
-    def _request(self, board: Board, is_fresh: bool) -> list[str]:
+    def _request(self, board: Board) -> list[str]:
         size, moves = board.size, [board.action(name) for name in board.moves]
-        if moves and not is_fresh:
+        if moves and self._known is not None:
             (before := board.copy()).undo()
             if before == self._known:
                 return [f"TURN {write_point(moves[-1], size)}"]
-        cells = board.to_array().ravel() * (1 if board.to_move == "black" else -1)
-        if is_fresh and not cells.any():
+        grid = board.to_array().ravel()
+        cells = grid * (1 if board.to_move == "black" else -1)
+        if self._known is None and not cells.any():
             return ["BEGIN"]
         # Stones that were set up come first, in turns, since some engines go by the order.
         set_up = np.setdiff1d(np.flatnonzero(cells), moves).astype(int)
-        grid = board.to_array().ravel()
         turns = zip_longest(*(set_up[grid[set_up] == sign].tolist() for sign in (1, -1)))
         stones = [stone for turn in turns for stone in turn if stone is not None] + moves
         lines = [f"{write_point(stone, size)},{1 if cells[stone] > 0 else 2}" for stone in stones]
@@ -176,3 +194,18 @@ class External:
             last = line
         said = f"; its last line was {last[:200]!r}" if last else ""
         raise EngineError(f"{self.command[0]} {trouble}{said}")
+
+
+def _words(command: Any) -> list[str]:
+    if isinstance(command, str) and not os.path.isfile(command):
+        if os.name == "posix":
+            command = shlex.split(command)
+        else:  # This mode keeps the backslashes of a path, but also the quotes around it.
+            command = [word.strip('"') for word in shlex.split(command, posix=False)]
+    elif isinstance(command, str | os.PathLike):
+        command = [command]
+    elif not isinstance(command, Iterable):
+        raise TypeError(f"a command is a path, a string or a list of words, not {command!r}")
+    if not (words := [os.fspath(word) for word in command]):
+        raise ValueError("the engine's command is empty")
+    return words

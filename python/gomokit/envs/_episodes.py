@@ -14,7 +14,7 @@ from gomokit import _core, _starts, agents
 from gomokit._core import Board
 from gomokit._inputs import check_choice
 from gomokit._starts import Opening
-from gomokit.agents._base import BatchAgent
+from gomokit.agents._base import is_batched
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -54,7 +54,7 @@ class Episodes:
         check_choice("render_mode", render_mode, [None, *RENDER_MODES])
         if not (opponent is None or isinstance(opponent, str) or callable(opponent)):
             raise TypeError(f"opponent must be a name, a callable or None, not {opponent!r}")
-        if isinstance(opponent, str) and isinstance(agent := agents.get(opponent), BatchAgent):
+        if isinstance(opponent, str) and is_batched(agent := agents.get(opponent)):
             opponent = agent
         self.opponent = opponent if callable(opponent) else None
         self._batched = count is not None
@@ -95,7 +95,7 @@ class Episodes:
                 indices, seeds = zip(*waiting, strict=True)
                 boards = [self.games.board(index) for index in indices]
                 actions: Iterable[Any] = map(self.opponent, boards)
-                if isinstance(self.opponent, BatchAgent):
+                if is_batched(self.opponent):
                     actions = self.opponent._actions(boards, seeds, self._settings["threads"])
                 for index, action in zip(indices, actions, strict=True):
                     self.games.reply(index, action)
