@@ -168,3 +168,17 @@ def test_a_failed_conversion_leaves_no_dataset(tmp_path):
 def test_stones_after_a_pass_are_left_out_aloud(caplog):
     assert len(gk.convert([gk.Game("renju", 15, "h8 i9 pass i7")], None, progress=False)) == 2
     assert "kept the first 2 of its 4 moves" in caplog.text
+
+
+def test_convert_takes_one_game_a_dataset_and_a_folder_with_a_dot(tmp_path):
+    data = gk.convert(GAMES[0], f"{tmp_path}/v1.0/", progress=False)
+    assert gk.convert(data, tmp_path / "out.sgf") == 1
+    assert list(gk.read_games(tmp_path / "out.sgf")) == list(data.games())
+    with pytest.raises(IndexError, match="no position 999"):
+        data[999]
+
+
+def test_batches_can_be_sent_to_a_worker_after_a_look_at_the_first():
+    batches = gk.convert(GAMES, None, progress=False).batches(2)
+    first = next(batches)
+    assert np.array_equal(next(pickle.loads(pickle.dumps(batches))).planes, first.planes)

@@ -88,6 +88,10 @@ class Batches:
     def __len__(self) -> int:
         return (len(self.data) + (0 if self.drop_last else self.size - 1)) // self.size
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A loader may send it to its workers after a look at the first batch."""
+        return {**vars(self), "_rest": None}
+
     def __next__(self) -> Batch:
         self._rest = self._rest or iter(self)
         return next(self._rest)

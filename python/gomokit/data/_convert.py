@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from gomokit import agents
+from gomokit import _core, agents
 from gomokit._batch import winners
 from gomokit._core import Board
 from gomokit._progress import progress_bar
@@ -18,7 +18,7 @@ from gomokit.agents import Player
 from gomokit.agents._base import BatchAgent, plain_choices
 from gomokit.data._dataset import Dataset
 from gomokit.data._folder import Writer
-from gomokit.data._selfplay import as_stored, player_settings
+from gomokit.data._selfplay import player_settings
 from gomokit.data._shard import DatasetError, Row, add_labels, encode, table_of
 from gomokit.records import Game, RecordError, read_games, write_games
 
@@ -27,7 +27,7 @@ _RESULTS = {"black": 1, "white": -1, "draw": 0}
 
 
 def convert(
-    source: str | os.PathLike[str] | Iterable[Game],
+    source: str | os.PathLike[str] | Dataset | Iterable[Game] | Game,
     target: str | os.PathLike[str] | None,
     *,
     label: Player | None = None,
@@ -38,32 +38,35 @@ def convert(
     threads: int | None = None,
     progress: bool = True,
 ) -> Dataset | int:
-    """Converts games, a dataset's folder, or a path that `read_games` reads with these options.
+    """Converts games, a dataset or its folder, or a path that `read_games` reads.
 
-    A `target` with a suffix is written by `write_games`, and the number of games is returned. Any
-    other is a new folder for a `Dataset`, which is returned; with `None` it stays in memory.
+    A `target` that ends in a suffix is written by `write_games`, which returns the number of games.
+    Any other is a new folder for a `Dataset`, which is returned; with `None` it stays in memory.
     There the policy is the move that was played, unless `label` is an agent, such as "engine".
 
     >>> convert([Game("renju", 15, "h8 i9 i7")], None, progress=False)
     <Dataset: renju on 15x15, 1 games, 3 positions>
     """
-    if not isinstance(source, str | os.PathLike):
-        games = iter(source)
+    if isinstance(source, Dataset):
+        games = source.games()
+    elif not isinstance(source, str | os.PathLike):
+        games = iter([source] if isinstance(source, Game) else source)
     elif any(Path(source).glob("*.parquet")):
         games = Dataset(source).games()
     else:
         games = read_games(source, size, rule, encoding, on_error=on_error)
-    if target is not None and Path(target).suffix and not Path(target).is_dir():
+    if target is not None and not _is_folder(target):
         if label is not None:
             raise ValueError(f"labels need a dataset, but {os.fspath(target)} names a record file")
         return write_games(target, games)
 
+    _core.thread_count(threads)
     labeller = None if label is None else agents._batched(label)
     if target is None:
         return Dataset._of(_fill(None, games, labeller, threads, progress).shards)
     folder = Path(target).absolute()
-    if folder.exists() and any(folder.iterdir()):
-        raise DatasetError(f"{folder} is not empty; convert into a new folder")
+    if folder.exists() and (held := next(folder.iterdir(), None)):
+        raise DatasetError(f"{folder} is not empty: it holds {held.name}; choose a new folder")
     # Part of the records would pass for all of them, so the folder appears only when it is whole.
     folder.mkdir(parents=True, exist_ok=True)
     partial = Path(tempfile.mkdtemp(".partial", ".", folder))
@@ -76,6 +79,11 @@ def convert(
     return Dataset(folder)
 
 
+def _is_folder(target: str | os.PathLike[str]) -> bool:
+    has_slash = not os.path.basename(target)
+    return has_slash or not Path(target).suffix or Path(target).is_dir()
+
+
 def _fill(
     folder: Path | None,
     games: Iterator[Game],
@@ -83,12 +91,13 @@ def _fill(
     threads: int | None,
     progress: bool,
 ) -> Writer:
+    games = _alike(games)
     first = next(games, None)
     if first is None:
         raise DatasetError("there are no games to convert")
-    games = _alike(chain([first], games))
-    settings = {"rule": getattr(first, "rule", None), "size": getattr(first, "size", None)}
-    settings |= {"source": "records"} | (player_settings(labeller) if labeller else {})
+    games = chain([first], games)
+    settings = {"rule": first.rule, "size": first.size, "source": "records"}
+    settings |= player_settings(labeller) if labeller else {}
     writer, count = Writer(folder, settings), 0
     with progress_bar(None, "game", progress) as bar:
         while group := list(islice(games, _SHARD_GAMES)):
@@ -96,7 +105,7 @@ def _fill(
             for game in group:
                 rows.append(_row(game, labeller, threads))
                 bar.update()
-            writer.add(encode(table_of(rows, count), as_stored(settings)))
+            writer.add(encode(table_of(rows, count), settings))
             count += len(rows)
     return writer
 

@@ -92,7 +92,9 @@ class Dataset:
 
     def __getitem__(self, index: int) -> Batch:
         """One position, with "stones" planes and no batch axis. `batches` is far faster."""
-        index = range(len(self))[operator.index(index)]
+        if not -len(self) <= (index := operator.index(index)) < len(self):
+            raise IndexError(f"there is no position {index} among {len(self):,}")
+        index %= len(self)
         part = int(np.searchsorted(self._ends, index, side="right")) - 1
         latest = self._latest
         if latest is None or latest[0] != part:

@@ -32,7 +32,9 @@ class Job:
             digest = hashlib.sha256(repr([board.moves for board in opening]).encode()).hexdigest()
             opening = f"list of {len(opening)}, {digest[:16]}"
         settings = {"rule": self.rule, "size": self.size, "seed": self.seed, "opening": opening}
-        return as_stored(settings | player_settings(self.player))
+        # As they come back from a shard, so that the two compare equal.
+        stored: dict[str, Any] = json.loads(json.dumps(settings | player_settings(self.player)))
+        return stored
 
     def play(
         self,
@@ -43,7 +45,7 @@ class Job:
     ) -> bytes:
         """The games as a shard. `attempt` only tells a retry from the task that was lost, for
         executors that remember results."""
-        player = copy.copy(self.player)  # Its trees are these games' alone.
+        player = copy.copy(self.player)  # Its trees, or its process, are these games' alone.
         seeds = [_inputs.child_seed(self.seed, game) for game in games]
         boards = _starts.boards(self.start, self.rule, self.size, seeds, threads)
         rows = [Row([board.action(name) for name in board.moves]) for board in boards]
@@ -66,9 +68,3 @@ class Job:
 def player_settings(player: BatchAgent) -> dict[str, Any]:
     options = {f"player {name}": value for name, value in player._settings().items()}
     return {"player": type(player).__name__, **options}
-
-
-def as_stored(settings: dict[str, Any]) -> dict[str, Any]:
-    """Settings as they come back from a shard, so that the two compare equal."""
-    stored: dict[str, Any] = json.loads(json.dumps(settings))
-    return stored
