@@ -42,6 +42,27 @@ def test_score_marks_the_blunders_of_a_record(run):
     assert run("score game.sgf --nodes 2000 --json")["moves"][6]["blunder"]
 
 
+def test_score_takes_several_files_and_folders(run, tmp_path):
+    (tmp_path / "more").mkdir()
+    for name in ("one.sgf", "two.sgf", "more/three.sgf"):
+        gk.write_games(name, gk.Board("h8"))
+    assert run("score one.sgf two.sgf more --nodes 50").count("result:") == 3
+    assert "three.sgf" in run("score more --nodes 50")
+
+
+@pytest.mark.parametrize("save", ["m.json", "m.psq", "missing/m.sgf", "m.zip --rule connect6"])
+def test_a_match_that_could_not_be_saved_is_not_played(run, capsys, save):
+    with pytest.raises(SystemExit):
+        run(f"arena random random --games 2 --opening 2 --save {save}")
+    assert not capsys.readouterr().out
+
+
+def test_python_resumes_what_the_command_began(run):
+    run("generate data --games 1 --size 7 --opening 2 --nodes 50 --seed 3")
+    options = {"size": 7, "opening": 2, "seed": 3, "progress": False}
+    assert gk.generate("data", 2, player=gk.agents.Engine(50), **options).game_count == 2
+
+
 def test_arena(run):
     facts = run("arena engine random --games 4 --nodes 200 --opening renju --save m.sgf --json")
     assert (facts["wins"], facts["interval"][1]) == (4, None)

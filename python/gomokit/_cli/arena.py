@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 import gomokit as gk
 from gomokit._cli import options as common
+from gomokit.records._write import check_writable
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -19,6 +20,8 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    if options.save:
+        check_writable(options.save, options.rule, options.games)
     match = gk.arena(
         common.player(options.a, options),
         common.player(options.b, options),

@@ -49,9 +49,9 @@ def opening(options: Namespace) -> Any:
     return named.get(text, text)
 
 
-def player(text: str, options: Namespace) -> Player:
+def player(text: str, options: Namespace, seed: int = 0) -> Player:
     if text == "engine" and (options.nodes, options.seconds) != (None, None):
-        return gk.agents.Engine(options.nodes, options.seconds, options.seed)
+        return gk.agents.Engine(options.nodes, options.seconds, seed)
     if text in gk.agents._NAMES:
         return text
     external = gk.agents.External(text, 1.0 if options.seconds is None else options.seconds)

@@ -19,14 +19,15 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     board = gk.Board(" ".join(options.moves), options.rule, options.size)
-    opponent = None if options.opponent == "none" else common.player(options.opponent, options)
+    name = options.opponent
+    opponent = None if name == "none" else common.player(name, options, options.seed)
     agent = gk.agents.get(opponent, options.seed) if isinstance(opponent, str) else opponent
     # The positions in which a person was asked, for `undo`.
     asked: list[gk.Board] = []
     while not board.is_over:
         if agent is not None and board.to_move != options.color:
             board.play(agent(board))
-            print(f"{options.opponent} plays {board.moves[-1]}")
+            print(f"{name} plays {board.moves[-1]}")
             continue
         print(board)
         try:

@@ -1,10 +1,11 @@
-"""Score a position, or each move of the games in a file."""
+"""Score a position, or each move of the games in record files."""
 
 from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from itertools import chain
 
 import gomokit as gk
 from gomokit._cli import options as common
@@ -13,7 +14,9 @@ _PROOF_NODES = 300_000
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("moves", nargs="*", help='moves such as "h8 i9 i7", or a record file')
+    parser.add_argument(
+        "moves", nargs="*", help='moves such as "h8 i9 i7", or record files or folders'
+    )
     parser.add_argument("--top", type=int, default=3, help="how many moves to list (default: 3)")
     parser.add_argument("--encoding", help="that of the file (default: detected)")
     common.add_game(parser, rule=None)
@@ -22,13 +25,18 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    text = " ".join(options.moves)
     # No move has a dot or a slash, so a mistyped file name is reported as one.
-    if os.path.isfile(text) or any(mark in text for mark in "./\\"):
-        for game in gk.read_games(text, options.size, options.rule, options.encoding):
+    if any(os.path.exists(word) or set(word) & set("./\\") for word in options.moves):
+        files = [
+            gk.read_games(path, options.size, options.rule, options.encoding)
+            for path in options.moves
+        ]
+        for game in chain.from_iterable(files):
             _score_game(game, options)
     else:
-        _score_position(gk.Board(text, options.rule or "freestyle", options.size), options)
+        _score_position(
+            gk.Board(" ".join(options.moves), options.rule or "freestyle", options.size), options
+        )
 
 
 def _score_position(board: gk.Board, options: Namespace) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import logging
 import os
 import zipfile
@@ -16,6 +17,8 @@ from gomokit.records._error import RecordError
 from gomokit.records._game import Game
 from gomokit.records._source import check_count
 
+_Writer = Callable[[IO[bytes], Iterator[Game]], None]
+
 
 def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Game | Board) -> int:
     """Writes games or boards, and returns how many. After an error, `path` is as it was.
@@ -23,10 +26,7 @@ def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Ga
     The suffix picks the format: `.sgf`, `.psq` (one game), `.zip` (a psq file for each game) or
     `.txt` (move strings, which hold the moves alone; a logged warning says what they leave out).
     """
-    write = _WRITERS.get(Path(path).suffix.lower())
-    if write is None:
-        raise RecordError(f"the suffix must be one of {', '.join(_WRITERS)}", os.fspath(path))
-    count = 0
+    write, count = _writer(path), 0
 
     def counted() -> Iterator[Game]:
         nonlocal count
@@ -46,6 +46,21 @@ def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Ga
         reason = f"game {count}: {error}" if count else str(error)
         raise RecordError(reason, os.fspath(path)) from None
     return count
+
+
+def check_writable(path: str | os.PathLike[str], rule: str, count: int) -> None:
+    """Refuses now what `write_games` would refuse only once `count` games have been played."""
+    write, game = _writer(path), _as_game(Board(rule=rule))
+    os.stat(Path(path).parent)
+    if write is not _write_moves:  # That takes any game, and would give its warning twice.
+        write(io.BytesIO(), iter([game] * min(count, 2)))
+
+
+def _writer(path: str | os.PathLike[str]) -> _Writer:
+    write = _WRITERS.get(Path(path).suffix.lower())
+    if write is None:
+        raise RecordError(f"the suffix must be one of {', '.join(_WRITERS)}", os.fspath(path))
+    return write
 
 
 def _as_game(game: Game | Board) -> Game:
@@ -98,7 +113,7 @@ def _write_moves(file: IO[bytes], games: Iterator[Game]) -> None:
         logging.getLogger("gomokit").warning(message, ", ".join(sorted(lost)))
 
 
-_WRITERS: dict[str, Callable[[IO[bytes], Iterator[Game]], None]] = {
+_WRITERS: dict[str, _Writer] = {
     ".sgf": _write_sgf,
     ".psq": _write_psq,
     ".zip": _write_zip,
