@@ -3,6 +3,7 @@
 import argparse
 import shutil
 import time
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -60,6 +61,8 @@ def main() -> None:
     network = TimedNetwork(planes, options.rule, channels=64)
     optimizer = torch.optim.AdamW(network.parameters(), 1.5e-3)
     evaluator, checkpoint = Evaluator(network), options.folder / "checkpoint.pt"
+    # Most lines on a small board are near a draw, so small differences in value must count.
+    search = partial(gk.MCTS, evaluator, planes=planes, value_scale=1.0)
     rounds, minutes, playing, in_network = 0, 0.0, 0.0, 0.0
     if checkpoint.exists():
         weights, moments, rounds, minutes = torch.load(checkpoint)
@@ -69,7 +72,7 @@ def main() -> None:
     unseen, openings = book[: options.test_games // 2], book[options.test_games // 2 :]
 
     def test() -> None:
-        agent, games = gk.MCTS(evaluator, 32, planes=planes), options.test_games
+        agent, games = search(48, candidates=4), options.test_games
         match = gk.arena(agent, "greedy", games, **game, opening=unseen, progress=False)
         line = f"{minutes:4.1f} min, round {rounds}: {match.score:.1%} against greedy"
         if playing:
@@ -80,7 +83,7 @@ def main() -> None:
     while minutes < options.minutes:
         start, seed = time.perf_counter(), 1_000_000 * options.seed + rounds
         paths = [options.folder / f"round-{number}" for number in range(rounds + 1)]
-        mcts = gk.MCTS(evaluator, 16, planes=planes, candidates=8)
+        mcts = search(16, candidates=8)
         network.eval().seconds = 0.0
         gk.generate(
             paths[-1],
@@ -97,8 +100,8 @@ def main() -> None:
 
         before, minutes, rounds = minutes, minutes + (time.perf_counter() - start) / 60, rounds + 1
         state = network.state_dict(), optimizer.state_dict(), rounds, minutes
-        torch.save(state, partial := checkpoint.with_suffix(".partial"))
-        partial.replace(checkpoint)
+        torch.save(state, unfinished := checkpoint.with_suffix(".partial"))
+        unfinished.replace(checkpoint)
         for path in paths[-ROUNDS_KEPT - 1 : -ROUNDS_KEPT]:
             shutil.rmtree(path)
         if any(before < due <= minutes for due in [*options.test_at, options.minutes]):

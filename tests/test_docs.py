@@ -4,6 +4,7 @@ import doctest
 import importlib
 import io
 import pkgutil
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -48,6 +49,13 @@ def test_docstrings():
     finder = doctest.DocTestFinder()
     tests = [test for module in modules for test in finder.find(module)]
     run([*tests, *finder.find(gk.Board, module=False, globs={"Board": gk.Board})])
+
+
+@pytest.mark.parametrize("module", ["", ".agents", ".data", ".openings", ".pettingzoo"])
+def test_the_reference_has_every_public_name(module):
+    text = (ROOT / "docs/reference.md").read_text()
+    names = importlib.import_module(f"gomokit{module}").__all__
+    assert [name for name in names if not re.search(rf"[`.]{name}`", text)] == []
 
 
 def test_the_batched_example():

@@ -84,7 +84,7 @@ pub fn named<T: Copy>(
     name_of: fn(T) -> &'static str,
 ) -> PyResult<T> {
     let text =
-        name.cast::<PyString>().map_err(|_| wrong_type(&format!("a {kind}'s name"), name))?;
+        name.cast::<PyString>().map_err(|_| wrong_type(&format!("the {kind} as a name"), name))?;
     Ok(by_name(kind, &text.to_string_lossy(), choices, name_of)?)
 }
 

@@ -163,5 +163,5 @@ def _reading(source: Path | bytes) -> Iterator[pq.ParquetFile]:
         except (pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
             name = "a shard" if isinstance(source, bytes) else source
             raise DatasetError(
-                f"{name} is damaged ({error}); delete it, and the same call will make it again"
+                f"{name} is damaged ({error}); delete it; generate can make its games again"
             ) from None

@@ -31,8 +31,13 @@ SETTINGS = {
     "renju": [("renju", 15)] * 7 + [("renju", 10)],
     "connect6": [("connect6", 19)] * 5 + [("connect6", 15)] * 2 + [("connect6", 10)],
 }
-RANDOM_MOVES = 0.05  # A search meets many careless positions, and must judge them too.
+# A search meets many careless positions, and must judge them too. Without idle threats among them,
+# the network takes every three for the start of a winning attack, as it is in the engine's games.
+RANDOM_MOVES, IDLE_THREATS = 0.04, 0.25
 FORESIGHT = 0.85  # The weight of later values in a position's target.
+# Wins by fours and threes are for the search to find. A network that strains to guess them judges
+# open positions worse, so only a share of the positions with a target beyond `DECIDED` is kept.
+DECIDED, DECIDED_SHARE = 0.93, {"freestyle": 0.25, "renju": 0.25, "connect6": 1.0}
 MOST_STONES, MOST_POINTS = 80, 400
 
 
@@ -56,6 +61,18 @@ def nearby_point(board: gk.Board, pull: float, rng: np.random.Generator) -> int:
     return int(actions[(rng.gumbel(size=len(actions)) - pull * distance).argmax()])
 
 
+def careless_move(board: gk.Board, rng: np.random.Generator) -> int | None:
+    """Now and then a point near the last stones, or any threat that no threat calls for."""
+    if rng.random() < RANDOM_MOVES:
+        return nearby_point(board, 1.2, rng)
+    if board.rule == "connect6" or rng.random() > IDLE_THREATS:
+        return None
+    names = ["legal", "own_open_three", "own_four", "opponent_open_four", "opponent_five"]
+    legal, threes, fours, *pressure = board.planes(names).reshape(len(names), -1)
+    threats = np.flatnonzero(legal & (threes | fours))
+    return int(rng.choice(threats)) if len(threats) and not np.any(pressure) else None
+
+
 def play_game(
     rule: str, size: int, nodes: int, rng: np.random.Generator
 ) -> Iterator[tuple[gk.Board, int, float]]:
@@ -74,16 +91,16 @@ def play_game(
             best, value = board.action(found.line[0]), found.value
         else:
             best, value = greedy(board), 0.0
-        is_random = rng.random() < RANDOM_MOVES and abs(value) < 1 and nodes > 0
-        steps.append((board.copy(), best, value, is_random))
+        careless = careless_move(board, rng) if nodes and abs(value) < 1 else None
+        steps.append((board.copy(), best, value, careless not in (None, best)))
         if len(steps) > 2 and all(abs(step[2]) == 1 for step in steps[-3:]):
             break
-        board.play(nearby_point(board, 1.2, rng) if is_random else best)
+        board.play(best if careless is None else careless)
     for_black = None if nodes else float(gk.winners(board))
     foresight = FORESIGHT if nodes else 0.93
-    for position, best, value, is_random in reversed(steps):
+    for position, best, value, is_careless in reversed(steps):
         sign = 1 if position.to_move == "black" else -1
-        if for_black is not None and not is_random and abs(value) < 1:
+        if for_black is not None and not is_careless and abs(value) < 1:
             value += foresight * (sign * for_black - value)
         for_black = sign * value
         if abs(gk.evaluate(position)) < 1:
@@ -147,16 +164,20 @@ def adam(weights: Arrays, gradients: Callable[[], Arrays], steps: int, rate: flo
             weights[name] -= size * (mean / (np.sqrt(square) + 1e-6) + 0.01 * weights[name])
 
 
-def fit_value(data: Arrays, traits: Array, rng: np.random.Generator) -> Arrays:
-    """Cross-entropy, with the rows rounded as they will be stored."""
+def fit_value(
+    data: Arrays, traits: Array, rng: np.random.Generator, start: Arrays | None = None
+) -> Arrays:
+    """Cross-entropy, with the rows rounded as they will be stored. `start` is a result to adapt."""
     sizes = np.maximum(data["counts"][::20].mean(0).reshape(2, -1) @ traits, 1).max(0)
-    scaled = (traits / np.sqrt(sizes)).astype(np.float32) * 0.5
+    scaled = start["scaled"] if start else (traits / np.sqrt(sizes)).astype(np.float32) * 0.5
     weights = {
         "traits": rng.normal(0, 0.03, (2, traits.shape[1], HIDDEN)).astype(np.float32),
         "bias": np.full((2, HIDDEN), 0.2, np.float32),
         "output": np.tile(np.array([0.2, -0.2], np.float32), (2, HIDDEN // 2)),
         "offset": np.zeros(2, np.float32),
     }
+    if start:
+        weights = {name: start[name].copy() for name in weights}
     losses = []
 
     def rows() -> Array:
@@ -178,9 +199,10 @@ def fit_value(data: Arrays, traits: Array, rng: np.random.Generator) -> Arrays:
             "offset": by_role @ error,
         }
 
-    adam(weights, gradients, min(12_000, len(data["roles"]) // 20), 0.006)
+    steps = min(20_000, len(data["roles"]) // 20)
+    adam(weights, gradients, *((steps // 3, 0.002) if start else (steps, 0.006)))
     print(f"  value error {np.mean(losses[-200:]):.4f} of {data['targets'].var():.4f}")
-    return {**weights, "rows": rows().reshape(2, -1, HIDDEN)}
+    return {**weights, "scaled": scaled, "rows": rows().reshape(2, -1, HIDDEN)}
 
 
 def fit_logits(data: Arrays, traits: Array, role: int, rng: np.random.Generator) -> Array:
@@ -208,14 +230,16 @@ def fit(family: str, data: Arrays) -> bytes:
     """The weights as `network.rs` reads them."""
     rng, traits = np.random.default_rng(0), basis(family)
     logits = [fit_logits(data, traits, role, rng) for role in np.unique(data["roles"])]
+    kept = (abs(data["targets"]) < DECIDED) | (
+        rng.random(len(data["roles"])) < DECIDED_SHARE[family]
+    )
+    data = {name: data[name][kept] for name in ("counts", "roles", "targets")}
+    nets = [fit_value(data, traits, rng)] * 2
     if family == "renju":
-        parts = [
-            {k: v[data["roles"] == role] for k, v in data.items() if k != "choices"}
-            for role in (0, 1)
-        ]
-        nets = [fit_value(part, traits, rng) for part in parts]
-    else:
-        nets = [fit_value(data, traits, rng)] * 2
+        # The colours have much in common, so each starts from what was learned from both.
+        for role in (0, 1):
+            part = {name: array[data["roles"] == role] for name, array in data.items()}
+            nets[role] = fit_value(part, traits, rng, nets[role])
     rows = np.stack([nets[0]["rows"], nets[1]["rows"][::-1]], axis=2)
     numbers = [rows * UNIT]
     for color, stones in np.ndindex(2, 2):
