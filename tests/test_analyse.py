@@ -16,7 +16,7 @@ def correlation(values):
 
 
 def test_values_follow_a_strong_engines():
-    assert correlation([gk.evaluate(board) for board in JUDGED_BOARDS]) >= 0.5
+    assert correlation([gk.evaluate(board) for board in JUDGED_BOARDS]) >= 0.65
     searched = [found.value for found in gk.analyse(JUDGED_BOARDS, nodes=20_000)]
     assert correlation(searched) >= correlation([row["quick_value"] for row in JUDGED])
 

@@ -163,7 +163,7 @@ impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
     fn raise(self, by: u32) -> Self {
         let mut raised = self;
         each_vector!(I in N {
-            let below = if const { I > 0 } { self.0[I.saturating_sub(1)] } else { self.splat(0) };
+            let below = if const { I != 0 } { self.0[I.saturating_sub(1)] } else { self.splat(0) };
             let carried = below.slide::<3>(self.0[I]);
             raised.0[I] = self.0[I] << by | carried >> (64 - by);
         });

@@ -50,7 +50,7 @@ pub struct Search<'a, 'b> {
 
 impl<'a, 'b> Search<'a, 'b> {
     pub fn new(position: Position<'_>, budget: &'a mut Budget<'b>) -> Self {
-        let (tracker, network) = (Tracker::new(position), Network::of(position.rule));
+        let (tracker, network) = (Tracker::new(position), Network::for_search(position.rule));
         Self {
             sums: vec![network.sums(tracker.classes())],
             table: Table::for_nodes(budget.expected_nodes(NANOS_PER_NODE)),

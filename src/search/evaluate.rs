@@ -23,7 +23,7 @@ pub fn evaluate(position: Position<'_>) -> Result<f32, InvalidInput> {
     if let Some(winner) = stones.winner(rule)? {
         return Ok((winner.sign() * turn.color.sign()).into());
     }
-    let network = Network::of(rule);
+    let network = Network::for_evaluate(rule);
     let mut hidden = [0; HIDDEN];
     let decided = with_lanes!(stones.size(), lanes => {
         let mut reach = [[lanes.none(); 3]; 2];
@@ -63,7 +63,7 @@ fn add_classes<L: Lanes>(
         cells::write_values(lanes, &digits, &mut codes[pair]);
     });
     let (simd, classes, rows) =
-        (lanes.simd(), Classes::of(rule, color), Network::of(rule).rows(color));
+        (lanes.simd(), Classes::of(rule, color), Network::for_evaluate(rule).rows(color));
     let row = |codes| rows[classes.get(codes).index()].of(turn.color);
     let mut hidden = i16x16::load_array(simd, hidden);
 

@@ -56,27 +56,49 @@ impl Sums {
     }
 }
 
-static NETWORKS: [OnceLock<Network>; 3] = [const { OnceLock::new() }; 3];
+/// A file of weights, read when first used.
+struct Weights(OnceLock<Network>, &'static [u8]);
 
-/// Freestyle, standard and caro share a network: their differences are in the classes already.
-fn family(rule: Rule) -> (&'static OnceLock<Network>, &'static [u8]) {
-    match rule {
-        Rule::Renju => (&NETWORKS[0], include_bytes!("weights/renju.bin")),
-        Rule::Connect6 => (&NETWORKS[1], include_bytes!("weights/connect6.bin")),
-        _ => (&NETWORKS[2], include_bytes!("weights/freestyle.bin")),
+macro_rules! weights {
+    ($name:literal) => {{
+        static WEIGHTS: Weights =
+            Weights(OnceLock::new(), include_bytes!(concat!("weights/", $name, ".bin")));
+        &WEIGHTS
+    }};
+}
+
+impl Weights {
+    /// For searches and for `evaluate`. Freestyle, standard and caro share theirs, since their
+    /// differences are in the classes already.
+    fn of(rule: Rule) -> [&'static Self; 2] {
+        match rule {
+            Rule::Renju => [weights!("renju"), weights!("renju-evaluate")],
+            Rule::Connect6 => [weights!("connect6"); 2],
+            _ => [weights!("freestyle"), weights!("freestyle-evaluate")],
+        }
+    }
+
+    fn network(&self, rule: Rule) -> &Network {
+        self.0.get_or_init(|| Network::read(rule, self.1).expect("the built-in weights fit"))
     }
 }
 
 impl Network {
-    pub fn of(rule: Rule) -> &'static Self {
-        let (slot, bytes) = family(rule);
-        slot.get_or_init(|| Self::read(rule, bytes).expect("the built-in weights fit"))
+    pub fn for_search(rule: Rule) -> &'static Self {
+        Weights::of(rule)[0].network(rule)
     }
 
-    /// Lets training try other weights, in a process that has not used the rule's yet.
+    pub fn for_evaluate(rule: Rule) -> &'static Self {
+        Weights::of(rule)[1].network(rule)
+    }
+
+    /// Lets training search with other weights, in a process that has not used the rule's yet.
     pub fn substitute(rule: Rule, bytes: &[u8]) -> Result<(), InvalidInput> {
         let network = Self::read(rule, bytes)?;
-        family(rule).0.set(network).map_err(|_| InvalidInput("the weights are in use".into()))
+        Weights::of(rule)[0]
+            .0
+            .set(network)
+            .map_err(|_| InvalidInput("the weights are in use".into()))
     }
 
     /// Little-endian `i16`, in the order of the fields.

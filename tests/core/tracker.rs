@@ -27,7 +27,7 @@ proptest! {
 
     #[test]
     fn incremental_state_matches_a_rebuild((rule, size) in any_setting(), mut rng in any_rng()) {
-        let (played, network) = (game(rule, size, &mut rng), Network::of(rule));
+        let (played, network) = (game(rule, size, &mut rng), Network::for_evaluate(rule));
         let mut board = Board::new(rule, size);
         let mut tracker = Tracker::new(board.position());
         let mut sums = network.sums(tracker.classes());

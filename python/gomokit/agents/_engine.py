@@ -19,7 +19,7 @@ _POLICY_MOVES, _POLICY_SPREAD, _POLICY_TEMPERATURE = 6, 0.3, 0.1
 # The first stones of a self-play game are drawn from that policy, so that games differ.
 _VARIED_STONES = 10
 # In swap2 it searches the most level of so many random placements.
-_SWAP_TRIES, _SWAP_SEARCHES, _LEVEL = 48, 6, 0.1
+_SWAP_TRIES, _SWAP_SEARCHES, _LEVEL = 96, 16, 0.1
 
 
 class Engine(BatchAgent):

@@ -35,9 +35,9 @@ SETTINGS = {
 # the network takes every three for the start of a winning attack, as it is in the engine's games.
 RANDOM_MOVES, IDLE_THREATS = 0.04, 0.25
 FORESIGHT = 0.85  # The weight of later values in a position's target.
-# Wins by fours and threes are for the search to find. A network that strains to guess them judges
-# open positions worse, so only a share of the positions with a target beyond `DECIDED` is kept.
-DECIDED, DECIDED_SHARE = 0.93, {"freestyle": 0.25, "renju": 0.25, "connect6": 1.0}
+# A search gains from a network that guesses at long forced wins, but those guesses make its values
+# overconfident. So `evaluate` has its own, fitted to only a share of the nearly decided positions.
+DECIDED, DECIDED_SHARE = 0.93, 0.25
 MOST_STONES, MOST_POINTS = 80, 400
 
 
@@ -226,13 +226,11 @@ def fit_logits(data: Arrays, traits: Array, role: int, rng: np.random.Generator)
     return np.asarray(weights["traits"] @ traits.T)
 
 
-def fit(family: str, data: Arrays) -> bytes:
+def fit(family: str, data: Arrays, decided_share: float = 1.0) -> bytes:
     """The weights as `network.rs` reads them."""
     rng, traits = np.random.default_rng(0), basis(family)
     logits = [fit_logits(data, traits, role, rng) for role in np.unique(data["roles"])]
-    kept = (abs(data["targets"]) < DECIDED) | (
-        rng.random(len(data["roles"])) < DECIDED_SHARE[family]
-    )
+    kept = (abs(data["targets"]) < DECIDED) | (rng.random(len(data["roles"])) < decided_share)
     data = {name: data[name][kept] for name in ("counts", "roles", "targets")}
     nets = [fit_value(data, traits, rng)] * 2
     if family == "renju":
@@ -254,7 +252,7 @@ def main() -> None:
     parser.add_argument("family", choices=SETTINGS)
     parser.add_argument("--work", type=Path, default=Path("target/training"))
     parser.add_argument("--rounds", type=int, default=5, help="counting those in --work")
-    parser.add_argument("--games", type=int, default=10_000, help="in the last round")
+    parser.add_argument("--games", type=int, default=12_000, help="in the last round")
     parser.add_argument("--nodes", type=int, default=1500)
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
@@ -277,6 +275,8 @@ def main() -> None:
         data = joined([part for games in kept for part in features(family, games)])
         print(f"{family} round {number}: {len(data['roles']):,} positions", flush=True)
         target.write_bytes(fit(family, data))
+        if path == paths[-1] and family != "connect6":
+            target.with_stem(f"{family}-evaluate").write_bytes(fit(family, data, DECIDED_SHARE))
 
 
 def joined(parts: list[Arrays]) -> Arrays:
