@@ -1,0 +1,115 @@
+"""Measures how well gomokit plays and labels: `python tests/benchmarks/quality.py ladder`."""
+
+import argparse
+import json
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+
+import gomokit as gk
+
+RULES = "freestyle", "standard", "renju", "caro", "connect6"
+
+
+def ladder(_):
+    for pair in ("blocker", "random"), ("greedy", "blocker"), ("engine", "greedy"):
+        scores = [
+            f"{rule} {gk.arena(*pair, 200, rule, progress=False).score:.1%}" for rule in RULES
+        ]
+        print(f"{' against '.join(pair)}: {', '.join(scores)}")
+
+
+def values(_):
+    lines = (Path(__file__).parents[1] / "data/values.jsonl").read_text().splitlines()
+    rows = [json.loads(line) for line in lines]
+    boards = [gk.Board(row["moves"], row["rule"]) for row in rows]
+    for name, found in {
+        "evaluate": [gk.evaluate(board) for board in boards],
+        "analyse": [analysis.value for analysis in gk.analyse(boards, nodes=20_000)],
+        "quick_value": [row["quick_value"] for row in rows],
+    }.items():
+        print(f"{name}: correlation {np.corrcoef(found, [row['value'] for row in rows])[0, 1]:.3f}")
+
+
+def calibration(_):
+    """The share of the points that goes to the side that `evaluate` favours."""
+    for rule in "freestyle", "renju":
+        data = gk.generate(None, 2000, rule, seed=7777, progress=False)
+        batch = next(data.batches(len(data), ["own", "opponent", "black_to_move"], shuffle=False))
+        own, other, black = batch.planes.astype(np.int8).swapaxes(0, 1)
+        found = gk.evaluate((own - other) * (2 * black - 1), rule=rule)
+        points = (1 + np.sign(found) * batch.outcome) / 2
+        bins = {level: abs(abs(found) - level) < 0.1 for level in (0.1, 0.3, 0.5, 0.7, 0.9)}
+        print(rule, *(f"{level}: {points[near].mean():.0%}" for level, near in bins.items()))
+
+
+def timed(agent, seconds):
+    def move(board):
+        start = perf_counter()
+        action = agent(board)
+        seconds.append(perf_counter() - start)
+        return action
+
+    return move
+
+
+def match(options):
+    """One game at a time, so that neither side shares its core."""
+    ours, theirs = [], []
+    with gk.agents.External(options.engine, options.seconds, info={"thread_num": 1}) as peer:
+        peer(gk.Board("h8", options.rule))  # Its start is not counted.
+        players = timed(gk.agents.Engine(seconds=0.05), ours), timed(peer, theirs)
+        print(gk.arena(*players, 200, options.rule, threads=1, progress=False))
+    for name, seconds in ("gomokit", ours), ("peer", theirs):
+        mean, median, most = (1000 * measure(seconds) for measure in (np.mean, np.median, np.max))
+        print(f"{name}: ms a move: mean {mean:.1f}, median {median:.1f}, most {most:.1f}")
+
+
+def generation(_):
+    with TemporaryDirectory() as folder:
+        start = perf_counter()
+        data = gk.generate(folder, rule="renju", positions=100_000, progress=False)
+        print(f"{len(data):,} positions in {perf_counter() - start:.0f} s")
+        stored = sum(path.stat().st_size for path in Path(folder).iterdir())
+        ends = [gk.Board(game.moves, "renju").to_array() for game in data.games()]
+        distinct = {min(gk.transform(end, k).tobytes() for k in range(8)) for end in ends}
+        print(f"{stored / len(data):.1f} bytes a position")
+        print(f"{len(ends) - len(distinct)} of {len(ends):,} games repeat, up to symmetry")
+
+
+def peak_megabytes(job, folder, positions):
+    if job == "generating":
+        gk.generate(folder, None, "renju", "greedy", 4, positions=positions, progress=False)
+    else:
+        for _ in gk.Dataset(folder).batches(augment=True):
+            pass
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def memory(_):
+    for positions in 100_000, 1_000_000:
+        with TemporaryDirectory() as folder:
+            for job in "generating", "streaming":
+                with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+                    peak = fresh.submit(peak_megabytes, job, folder, positions).result()
+                print(f"{job} {positions:,} positions: {peak:.0f} MB at the peak")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    for measure in ladder, values, calibration, generation, memory, match:
+        command = commands.add_parser(measure.__name__)
+        command.set_defaults(measure=measure)
+    command.add_argument("engine", help="a Gomocup engine's command")
+    command.add_argument("--rule", default="freestyle")
+    command.add_argument("--seconds", type=float, default=0.05, help="the peer's time a move")
+    options = parser.parse_args()
+    options.measure(options)
