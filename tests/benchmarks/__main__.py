@@ -115,12 +115,12 @@ def rows():
 
     return [
         ("VectorEnv.step, freestyle", vector_steps, *jax, 8),
-        against_copy("freestyle"),
+        against_copy("freestyle", 0.45),
         against_copy("float32", 0.5, dtype=np.float32),
-        ("VectorEnv.step, Renju", partial(vector_steps, rule="renju"), *jax, 3),
+        ("VectorEnv.step, Renju", partial(vector_steps, rule="renju"), *jax, 5),
         ("Env.step, freestyle", single_steps, "OpenSpiel", peers.open_spiel_steps, 2.5),
-        ("forbidden_points", partial(on_grids, gk.forbidden_points), *omok, 40),
-        ("patterns planes", patterns, "numpy copy", patterns_copy, 0.1),
+        ("forbidden_points", partial(on_grids, gk.forbidden_points), *omok, 60),
+        ("patterns planes", patterns, "numpy copy", patterns_copy, 1 / 6),
         ("patterns planes, two threads", partial(patterns, 2), "one thread", patterns, 1.6),
         ("evaluate", partial(on_grids, gk.evaluate), *omok, 15),
         ("solve, any win by fours", solving, "quintet", lambda: peers.quintet_fours(puzzles()), 4),
@@ -175,7 +175,7 @@ def main():
         except (ModuleNotFoundError, FileNotFoundError) as error:
             print(f"{work:34}not measured: {error}")
             continue
-        verdict = "" if target is None else f"{target:g} {'met' if ratio >= target else 'MISSED'}"
+        verdict = "" if target is None else f"{target:.2g} {'met' if ratio >= target else 'MISSED'}"
         print(f"{work:34}{our_rate:12,.0f}  {peer:12}{their_rate:12,.0f}{ratio:8.2f}  {verdict}")
     if any(fragment in "footprint" for fragment in arguments.only):
         footprint()
