@@ -320,6 +320,21 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// Evaluates `$kernel` with `$simd` bound to this processor's instructions.
+macro_rules! with_simd {
+    ($simd:ident => $kernel:expr) => {{
+        use $crate::lines::lanes::{Instructions, baseline, vectorized};
+        match (Instructions::chosen(), baseline()) {
+            #[cfg(target_arch = "x86_64")]
+            (Instructions::Avx512($simd), _) => vectorized!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            (Instructions::Avx2($simd), _) => vectorized!($simd, $kernel),
+            (Instructions::Baseline, $simd) => vectorized!($simd, $kernel),
+        }
+    }};
+}
+pub(crate) use with_simd;
+
 /// Evaluates `$kernel` with `$lanes` bound to the [`Lanes`] for this processor and `$size`.
 macro_rules! with_lanes {
     ($size:expr, $lanes:ident => $kernel:expr) => {{
@@ -330,6 +345,13 @@ macro_rules! with_lanes {
             Instructions::Avx512(simd) => with_lanes!(@width simd, size, $lanes => $kernel),
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2(simd) => with_lanes!(@width simd, size, $lanes => $kernel),
+            // Few x86-64 processors lack AVX2, so they do without a width that is slow to compile.
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Baseline => match size.area() {
+                ..=256 => with_lanes!(@run baseline(), size, 1, false, $lanes => $kernel),
+                _ => with_lanes!(@run baseline(), size, 3, false, $lanes => $kernel),
+            },
+            #[cfg(not(target_arch = "x86_64"))]
             Instructions::Baseline => with_lanes!(@any baseline(), size, $lanes => $kernel),
         }
     }};

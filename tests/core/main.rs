@@ -5,6 +5,7 @@ mod board;
 mod generate;
 mod literal;
 mod parallel;
+mod priors;
 mod shapes;
 mod solve;
 mod tracker;

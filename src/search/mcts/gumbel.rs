@@ -63,11 +63,11 @@ impl Gumbel {
         odds.clear();
         odds.extend(node.children.iter().map(|c| c.prior * weight(c.node.value_for(node.mover))));
         let untried = weight(completion.mixed);
-        let sum = (odds.iter().sum::<f32>() + untried * node.untried_mass).max(f32::MIN_POSITIVE);
+        let sum = (odds.iter().sum::<f32>() + untried * node.untried.sum).max(f32::MIN_POSITIVE);
         let tried = node.children.iter().zip(odds.iter()).map(|(child, odds)| {
             (child.point, odds / sum - child.node.visits as f32 / node.visits as f32)
         });
-        best(tried.chain(node.next.map(|(point, prior)| (point, prior * untried / sum))))
+        best(tried.chain(node.untried.best.map(|(point, prior)| (point, prior * untried / sum))))
     }
 
     /// The improved policy's logits.

@@ -3,11 +3,13 @@
 
 mod gumbel;
 mod node;
+mod priors;
 mod puct;
 
 pub use gumbel::Gumbel;
 use gumbel::{Halving, best};
 use node::{Node, Prospect, last_resorts};
+pub use priors::Priors;
 pub use puct::Puct;
 
 use crate::board::Board;
@@ -133,9 +135,14 @@ impl Tree {
     /// Takes the evaluator's answer for the leaf as it was seen.
     pub fn absorb(&mut self, logits: &[f32], value: f32) {
         let Leaf { board, open, view } = self.leaf.take().expect("a leaf is waiting");
-        let seen_at = view.table(board.size());
-        let logit = |point: Point| logits[seen_at[point.index()].index()];
-        self.count(Some(Node::evaluated(&board, &open, logit, value)));
+        let priors = match view {
+            Symmetry::IDENTITY => Priors::softmax(logits.iter().copied(), &open),
+            _ => {
+                let seen_at = view.table(board.size()).iter();
+                Priors::softmax(seen_at.map(|point| logits[point.index()]), &open)
+            }
+        };
+        self.count(Some(Node::new(board.turn().color, value.clamp(-1.0, 1.0), priors)));
     }
 
     /// Writes the policy to learn, and returns the move and the mover's value.
@@ -195,7 +202,7 @@ impl Tree {
         };
         logits.retain(is_worthy);
         if logits.is_empty() {
-            logits.extend(root.untried().map(|(point, prior)| (point, prior.ln())));
+            logits.extend(root.untried.iter().map(|(point, prior)| (point, prior.ln())));
         }
         logits
     }

@@ -1,13 +1,11 @@
 //! A node of a search tree. Of its hundreds of moves, only those tried have a node of their own.
 
+use super::priors::{LEAST_PRIOR, Priors};
 use crate::board::Board;
 use crate::color::Color;
 use crate::lines::Bits;
 use crate::point::Point;
 use crate::threats::{defences, threats, urgent_points, winning_points};
-
-/// No open move's prior is less, so that 0 can mean a move that is not open.
-const LEAST_PRIOR: f32 = 1e-30;
 
 #[derive(Debug)]
 pub struct Node {
@@ -18,11 +16,7 @@ pub struct Node {
     pub guess: f32,
     pub visits: u32,
     total: f32,
-    /// For each point; 0 unless the move is open and has no child yet.
-    untried: Vec<f32>,
-    /// The best of those, and the sum of their priors.
-    pub next: Option<(Point, f32)>,
-    pub untried_mass: f32,
+    pub untried: Priors,
     pub children: Vec<Child>,
 }
 
@@ -70,41 +64,11 @@ pub fn last_resorts(board: &Board) -> Bits {
 
 impl Node {
     pub fn settled(mover: Color, result: f32) -> Self {
-        Self { proven: Some(result), ..Self::new(mover, result, Vec::new()) }
+        Self { proven: Some(result), ..Self::new(mover, result, Priors::default()) }
     }
 
-    /// `logit` gives the evaluator's for each of the `open` points.
-    pub fn evaluated(board: &Board, open: &Bits, logit: impl Fn(Point) -> f32, value: f32) -> Self {
-        let mut priors = vec![0.0; board.size().area()];
-        let mut highest = f32::MIN;
-        for point in open.iter() {
-            priors[point.index()] = logit(point).max(f32::MIN);
-            highest = highest.max(priors[point.index()]);
-        }
-        let mut sum = 0.0;
-        for point in open.iter() {
-            priors[point.index()] = (priors[point.index()] - highest).exp().max(LEAST_PRIOR);
-            sum += priors[point.index()];
-        }
-        priors.iter_mut().for_each(|prior| *prior *= sum.recip());
-        let mut node = Self::new(board.turn().color, value.clamp(-1.0, 1.0), priors);
-        node.survey();
-        node
-    }
-
-    fn new(mover: Color, guess: f32, untried: Vec<f32>) -> Self {
-        let (proven, next, children) = (None, None, Vec::new());
-        Self {
-            mover,
-            proven,
-            guess,
-            visits: 1,
-            total: guess,
-            untried,
-            next,
-            untried_mass: 0.0,
-            children,
-        }
+    pub fn new(mover: Color, guess: f32, untried: Priors) -> Self {
+        Self { mover, proven: None, guess, visits: 1, total: guess, untried, children: Vec::new() }
     }
 
     /// The value for `color`.
@@ -122,23 +86,16 @@ impl Node {
         self.children.iter().find(|child| child.point == point)
     }
 
-    /// The moves without a child, and their priors.
-    pub fn untried(&self) -> impl Iterator<Item = (Point, f32)> {
-        let priors = self.untried.iter().enumerate().filter(|(_, prior)| **prior > 0.0);
-        priors.map(|(index, &prior)| (Point::new(index), prior))
-    }
-
     /// Every open move, and its prior.
     pub fn priors(&self) -> impl Iterator<Item = (Point, f32)> {
-        self.untried().chain(self.children.iter().map(|child| (child.point, child.prior)))
+        self.untried.iter().chain(self.children.iter().map(|child| (child.point, child.prior)))
     }
 
     pub fn change_priors(&mut self, mut change: impl FnMut(f32) -> f32) {
-        let tried = self.children.iter_mut().map(|child| &mut child.prior);
-        for prior in self.untried.iter_mut().filter(|prior| **prior > 0.0).chain(tried) {
-            *prior = change(*prior).max(LEAST_PRIOR);
+        self.untried.change(&mut change);
+        for child in &mut self.children {
+            child.prior = change(child.prior).max(LEAST_PRIOR);
         }
-        self.survey();
     }
 
     /// Counts a visit that followed `path` to a new `leaf`, or else to a proven node. Returns its
@@ -152,9 +109,8 @@ impl Node {
             Some(index) => (self.children[index].node.back_up(rest, leaf), index),
             None => {
                 let node = leaf.expect("the path ends at the leaf");
-                let (value, prior) = (node.guess, std::mem::take(&mut self.untried[point.index()]));
+                let (value, prior) = (node.guess, self.untried.take(point));
                 self.children.push(Child { point, prior, node });
-                self.survey();
                 (value, self.children.len() - 1)
             }
         };
@@ -171,19 +127,10 @@ impl Node {
     fn settle(&mut self) {
         let results = self.children.iter().map(|child| child.node.result_for(self.mover));
         let best = results.clone().flatten().fold(-1.0, f32::max);
-        if best == 1.0 || self.next.is_none() && results.clone().all(|result| result.is_some()) {
+        if best == 1.0
+            || self.untried.best.is_none() && results.clone().all(|result| result.is_some())
+        {
             self.proven = Some(best);
         }
-    }
-
-    fn survey(&mut self) {
-        // Positive floats are ordered as their bits, and integers vectorise.
-        let best = self.untried.iter().map(|prior| prior.to_bits() as i32).max().unwrap_or(0);
-        let index = self.untried.iter().position(|prior| prior.to_bits() as i32 == best);
-        self.next = index.filter(|_| best > 0).map(|at| (Point::new(at), self.untried[at]));
-        let (blocks, rest) = self.untried.as_chunks::<8>();
-        let lanes =
-            blocks.iter().fold([0.0; 8], |sums, block| std::array::from_fn(|i| sums[i] + block[i]));
-        self.untried_mass = lanes.iter().chain(rest).sum();
     }
 }

@@ -26,8 +26,8 @@ impl Puct {
             (child.point, if is_lost { f32::MIN } else { child.node.value_for(node.mover) + bonus })
         });
         let guess =
-            node.value_for(node.mover) - PESSIMISM * (1.0 - node.untried_mass).max(0.0).sqrt();
-        best(tried.chain(node.next.map(|(point, prior)| (point, guess + reach * prior))))
+            node.value_for(node.mover) - PESSIMISM * (1.0 - node.untried.sum).max(0.0).sqrt();
+        best(tried.chain(node.untried.best.map(|(point, prior)| (point, guess + reach * prior))))
     }
 }
 
