@@ -85,16 +85,18 @@ impl Settings {
     }
 
     /// Steps each game, if there are `actions`, and describes it in its row of `report`. Doing
-    /// both game by game lets one game's stores drain while the next is computed.
+    /// both game by game lets one game's stores drain while the next is computed. Returns whether
+    /// any game is forfeited.
     pub fn advance<T: Cell>(
         &self,
         games: &mut [Game],
         actions: Option<&[Point]>,
         report: Report<'_, T>,
-    ) {
+    ) -> bool {
         let Report { mut planes, mut masks, movers, rewards, done } = report;
         with_lanes!(self.size, lanes => {
             let (area, cells) = (lanes.size().area(), self.planes.count() * lanes.size().area());
+            let mut any_forfeit = false;
             for index in 0..games.len() {
                 // A step waits mostly for memory, and the processor does not look far enough ahead.
                 if let Some(soon) = games.get(index + 2) {
@@ -108,13 +110,15 @@ impl Settings {
                     game.step(lanes, self, actions[index]);
                 }
                 (movers[index], rewards[index], done[index]) = (game.board.turn().color.sign(), game.reward(), game.is_done());
+                any_forfeit |= game.forfeit.is_some();
                 let (row, mask);
                 (row, planes) = planes.split_at_mut(cells);
                 (mask, masks) = masks.split_at_mut(area);
                 self.planes.write_in(lanes, game.board.position(), row);
                 game.write_mask_in(lanes, mask);
             }
-        });
+            any_forfeit
+        })
     }
 }
 

@@ -100,13 +100,15 @@ fn judge<L: Lanes>(lanes: L, stones: &Stones) -> [L::Set; 3] {
             let survey = Survey::new(lanes, stones);
             let mut double_three = lanes.none();
             if survey.suspects.any() {
-                let mut confirmed = Bits::EMPTY;
-                for point in survey.suspects.bits().iter() {
+                double_three = survey.plain_double_threes(lanes, stones);
+            }
+            let doubtful = survey.suspects - double_three;
+            if doubtful.any() {
+                for point in doubtful.bits().iter() {
                     if survey.has_two_real_threes(lanes, stones, point) {
-                        confirmed.insert(point);
+                        double_three = double_three | lanes.only(point);
                     }
                 }
-                double_three = lanes.load(&confirmed);
             }
             [double_three, survey.double_four, survey.overline]
         },
@@ -145,14 +147,15 @@ impl<S: Set> Survey<S> {
         let own = lanes.load(stones.of(Color::Black));
         let free = stones.free_for(lanes, Color::Black);
         let none = lanes.none();
-        let (mut five, mut five_or_more, mut four, mut double_four) = (none, none, none, none);
-        let (mut frames, mut threes) = ([none; 4], [none; 4]);
+        let (mut too_long, mut five_or_more, mut four, mut double_four) = (none, none, none, none);
+        let (mut fives, mut frames, mut threes) = ([none; 4], [none; 4], [none; 4]);
         unroll!(direction in [0, 1, 2, 3] {
             let axis = &lanes.geometry().axes[direction];
             let sight = Sight::new(lanes, axis, own, free);
             let stretches = sight.stretches();
             let spoilt = sight.spoilt_windows(axis, Goal::ExactlyFive, none);
-            five = five | axis.cover(stretches[5][1] - spoilt, 5);
+            fives[direction] = stretches[5][1] - spoilt;
+            too_long = too_long | stretches[5][1] & spoilt;
             five_or_more = five_or_more | axis.cover(stretches[5][1], 5);
 
             let (once, twice) = fours_through(axis, stretches[5][2] - spoilt);
@@ -166,8 +169,15 @@ impl<S: Set> Survey<S> {
         });
         let [a, b, c, d] = threes;
         let empty = free - own;
+        let mut overline = none;
+        if too_long.any() {
+            overline = empty & five_or_more;
+            unroll!(direction in [0, 1, 2, 3] {
+                overline = overline - lanes.geometry().axes[direction].cover(fives[direction], 5);
+            });
+        }
         Self {
-            overline: empty & (five_or_more - five),
+            overline,
             double_four: empty & (double_four - five_or_more),
             suspects: empty & (in_two(threes) - five_or_more - double_four),
             triple_three: a & b & (c | d) | c & d & (a | b),
@@ -175,6 +185,20 @@ impl<S: Set> Survey<S> {
             frames,
             threes,
         }
+    }
+
+    /// The suspects with two threes that nothing could make false. Most are such, and finding them
+    /// all at once is quicker than asking about each.
+    #[inline(always)]
+    fn plain_double_threes<L: Lanes<Set = S>>(&self, lanes: L, stones: &Stones) -> S {
+        let risky = (self.four_or_more | self.triple_three) - lanes.load(stones.of(Color::Black));
+        let mut threes = self.threes;
+        unroll!(direction in [0, 1, 2, 3] {
+            let axis = &lanes.geometry().axes[direction];
+            let two = risky | risky.lower(axis.step);
+            threes[direction] = axis.cover(self.frames[direction] - two - two.lower(2 * axis.step), 4);
+        });
+        self.suspects & in_two(threes)
     }
 
     /// Whether a stone on `point` makes threes that can really become straight fours, in two
@@ -255,9 +279,8 @@ fn is_double_three_after<L: Lanes>(lanes: L, stones: &Stones, placed: Point, poi
 /// fours. Neighbouring windows are the two ends of one straight four.
 #[inline(always)]
 fn fours_through<S: Set>(axis: &Axis, starts: S) -> (S, S) {
-    let (first, second) = (starts, starts.raise(axis.step));
-    let (third, fourth) = (first.raise(2 * axis.step), second.raise(2 * axis.step));
-    let fifth = third.raise(2 * axis.step);
+    let (first, second, third) = (starts, starts.raise(axis.step), starts.raise(2 * axis.step));
+    let (fourth, fifth) = (third.raise(axis.step), third.raise(2 * axis.step));
     let twice = first & (third | fourth | fifth) | second & (fourth | fifth) | third & fifth;
     (first | second | third | fourth | fifth, twice)
 }

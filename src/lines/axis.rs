@@ -4,6 +4,9 @@ use super::{Bits, Lanes, Set};
 use crate::point::{Point, Size};
 
 /// One direction on a board of one size.
+///
+/// The slow part of a shift is carrying bits between words, and all shifts of one set share that.
+/// So it pays to take one step and two from the same set, rather than each from the last.
 pub struct Axis {
     /// The difference between the actions of neighbouring points.
     pub step: u32,
@@ -11,6 +14,7 @@ pub struct Axis {
     has_next: Bits,
     has_second: Bits,
     has_previous: Bits,
+    has_second_previous: Bits,
 }
 
 pub struct Geometry {
@@ -73,6 +77,7 @@ impl Axis {
             has_next: reaching(side, down, right),
             has_second: reaching(side, 2 * down, 2 * right),
             has_previous: reaching(side, -down, -right),
+            has_second_previous: reaching(side, -2 * down, -2 * right),
         }
     }
 
@@ -94,6 +99,12 @@ impl Axis {
         set.raise(self.step) & lanes.load(&self.has_previous)
     }
 
+    /// The points whose previous point but one is in `set`.
+    #[inline(always)]
+    pub fn second_previous_in<L: Lanes>(&self, lanes: L, set: L::Set) -> L::Set {
+        set.raise(2 * self.step) & lanes.load(&self.has_second_previous)
+    }
+
     /// The points next to one of `set` in this direction, on either side.
     #[inline(always)]
     pub fn beside<L: Lanes>(&self, lanes: L, set: L::Set) -> L::Set {
@@ -105,10 +116,12 @@ impl Axis {
     #[inline(always)]
     pub fn cover<S: Set>(&self, starts: S, length: usize) -> S {
         let two = starts | starts.raise(self.step);
+        let three = two | starts.raise(2 * self.step);
         let four = two | two.raise(2 * self.step);
         match length {
             4 => four,
-            _ => four | four.raise((length as u32 - 4) * self.step),
+            5 => three | three.raise(2 * self.step),
+            _ => four | four.raise(2 * self.step),
         }
     }
 

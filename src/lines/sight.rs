@@ -27,12 +27,11 @@ impl<S: Copy> Seen<S> {
     #[inline(always)]
     pub fn new<L: Lanes<Set = S>>(lanes: L, axis: &Axis, set: S) -> Self {
         let (mut ahead, mut behind) = ([set; 7], [set; 7]);
-        unroll!(k in [1, 2, 3, 4, 5, 6] {
-            ahead[k] = match k {
-                1 => axis.next_in(lanes, set),
-                _ => axis.second_in(lanes, ahead[k - 2]),
-            };
-            behind[k] = axis.previous_in(lanes, behind[k - 1]);
+        unroll!(k in [0, 2, 4] {
+            ahead[k + 1] = axis.next_in(lanes, ahead[k]);
+            ahead[k + 2] = axis.second_in(lanes, ahead[k]);
+            behind[k + 1] = axis.previous_in(lanes, behind[k]);
+            behind[k + 2] = axis.second_previous_in(lanes, behind[k]);
         });
         Self { ahead, behind }
     }

@@ -110,9 +110,8 @@ impl Stones {
         let own = lanes.load(self.of(color));
         let mut fives = lanes.none();
         for axis in &lanes.geometry().axes {
-            let two = own & axis.next_in(lanes, own);
-            let four = two & axis.second_in(lanes, two);
-            fives = fives | four & axis.next_in(lanes, four);
+            let three = own & axis.next_in(lanes, own) & axis.second_in(lanes, own);
+            fives = fives | three & axis.second_in(lanes, three);
         }
         // Five in a row is rare, so only then is the rule's fine print read.
         fives.any() && (goal == Goal::FiveOrMore || self.has_full_window(goal, color))

@@ -190,8 +190,7 @@ impl Games {
                     }
                 }
             }
-            settings.advance(games, actions, report);
-            if games.iter().any(|game| game.forfeit.is_some()) {
+            if settings.advance(games, actions, report) {
                 any_forfeit.store(true, Ordering::Relaxed);
             }
             Ok::<_, Infallible>(())
