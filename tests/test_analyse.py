@@ -156,3 +156,7 @@ def test_review_marks_the_move_that_throws_the_game_away():
     assert (ignored[-1].after, ignored[-1].color) == (-1, "black")
     missed = gk.review(gk.Board("h8 h4 i8 i4 j8 j4 a1"), 5000)[-1]
     assert (missed.before, missed.after, missed.blunder) == (1, -1, True)
+
+
+def test_review_counts_passes_in_its_numbers():
+    assert [move.number for move in gk.review(gk.Game("renju", 15, "h8 pass i8"), 50)] == [1, 3]

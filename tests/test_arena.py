@@ -114,7 +114,7 @@ def test_progress_and_names_as_text(capsys):
         (["random"] * 2, {"timeout": "1"}, TypeError, "timeout must be a number"),
         (["random"] * 2, {"seed": 1.5}, TypeError, "a seed is an integer"),
         (["random"] * 2, {"opening": "balance"}, ValueError, "unknown opening"),
-        (["random"] * 2, {"opening": gk.Board()}, TypeError, "a list of move strings"),
+        (["random"] * 2, {"opening": 1.5}, TypeError, "a list of move strings"),
         (["random"] * 2, {"opening": ["z9"]}, ValueError, "opening 0"),
         ([gk.agents.External("x"), "random"], {"rule": "connect6"}, ValueError, "no rule"),
     ],

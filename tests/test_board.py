@@ -220,3 +220,9 @@ def test_print_shows_a_labelled_board():
         "   a b c d e f g",
         "renju: black to move",
     ]
+
+
+def test_moves_need_an_order():
+    with pytest.raises(TypeError, match="in order"):
+        gk.Board({"h8", "i9"})
+    assert gk.Board.from_stones({"h8", "i9"}).to_array().sum() == 2

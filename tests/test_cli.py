@@ -57,6 +57,21 @@ def test_a_match_that_could_not_be_saved_is_not_played(run, capsys, save):
     assert not capsys.readouterr().out
 
 
+def test_score_takes_a_dataset(run):
+    run("generate data --games 2 --size 6 --opening 2 --player random")
+    assert run("score data --nodes 20").count("result:") == 2
+
+
+def test_files_that_do_not_fit_a_match_are_refused_before_it(run, capsys, tmp_path):
+    gk.write_games("wide.sgf", gk.Board("k10 k11", size=20))
+    (tmp_path / "held.sgf").mkdir()
+    for flags, message in ("--opening wide.sgf", "size 20, not 15"), ("--save held.sgf", "folder"):
+        with pytest.raises(SystemExit):
+            run(f"arena random random --games 2 {flags}")
+        output = capsys.readouterr()
+        assert (output.out, message in output.err) == ("", True)
+
+
 def test_python_resumes_what_the_command_began(run):
     run("generate data --games 1 --size 7 --opening 2 --nodes 50 --seed 3")
     options = {"size": 7, "opening": 2, "seed": 3, "progress": False}
@@ -100,6 +115,7 @@ def test_play(run):
         ("score h8 h8", "move 2: h8 is already occupied"),
         ("score --rule go", "unknown rule"),
         ("score missing.sgf", "missing.sgf"),
+        ("arena random random --opening missing.txt", "No such file"),
         ("score --nodes x", "--nodes"),
         ("arena gready random", "no agent and no program"),
         ("arena random random --games -1", "games must be"),

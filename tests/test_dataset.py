@@ -182,3 +182,51 @@ def test_batches_can_be_sent_to_a_worker_after_a_look_at_the_first():
     batches = gk.convert(GAMES, None, progress=False).batches(2)
     first = next(batches)
     assert np.array_equal(next(pickle.loads(pickle.dumps(batches))).planes, first.planes)
+
+
+def test_convert_loses_no_labels_and_no_moves_in_silence(data, caplog):
+    with pytest.raises(ValueError, match="would lose the labels"):
+        gk.convert(data, None)
+    assert len(gk.convert(gk.Board("h8 i9"), None, progress=False)) == 2
+    assert not caplog.text
+    gk.convert(gk.Game("renju", 15, "h8 i9 h8 a1"), None, progress=False)
+    assert "kept the first 2 of its 4 moves" in caplog.text
+
+
+def test_a_winning_row_outranks_the_stated_result():
+    game = gk.Game("freestyle", 15, "a1 b1 a2 b2 a3 b3 a4 b4 a5 b5", "white")
+    assert gk.convert(game, None, progress=False)[-1].outcome == 1
+
+
+def test_a_missing_shard_is_noticed(tmp_path, caplog):
+    generate(tmp_path, threads=1)
+    min(tmp_path.glob("*.parquet")).unlink()
+    assert gk.Dataset(tmp_path).game_count == 150 - 64
+    assert "lacks the shards of 64 games" in caplog.text
+
+
+def test_players_keep_the_names_and_seeds_that_shards_know_them_by(tmp_path):
+    agent = gk.agents.get("greedy", seed=5)
+    generate(tmp_path, 1, player=agent)
+    agent(gk.Board())
+    settings = generate(tmp_path, 2, player=agent).settings
+    assert (settings["player"], settings["player seed"]) == ("Builtin", 5)
+    assert generate(None, 1, player=lambda board: agent(board)).settings["player"] == "Callback"
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path))
+    generate("~/data", 2).to_npz("~/data.npz")
+    gk.convert("~/data", "~/games.sgf")
+    gk.convert("~/games.sgf", "~/again", progress=False)
+    assert gk.Dataset("~/again").game_count == 2
+    assert {path.name for path in tmp_path.iterdir()} == {"data", "data.npz", "games.sgf", "again"}
+
+
+def test_a_board_is_an_opening():
+    board = gk.Board("e5 f6 f4", "renju", 9)
+    assert all(game.moves[:3] == board.moves for game in generate(None, 3, opening=board).games())
+    for other in gk.Board("e5", size=9), gk.Board.from_stones(["e5"], rule="renju", size=9):
+        with pytest.raises(ValueError, match="opening 1: the board must be renju on size 9"):
+            generate(None, 1, opening=[board, other])

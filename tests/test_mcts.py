@@ -66,7 +66,7 @@ def test_results_are_legal_and_independent_of_threads(rule, method):
         gk.MCTS(shape_evaluator, 12, method, "patterns", threads=n, **options) for n in (1, 3)
     ]
     one, many = (mcts.search(boards) for mcts in searches)
-    assert all(map(np.array_equal, one, many))
+    assert all(map(np.array_equal, vars(one).values(), vars(many).values()))
     legal = gk.legal_masks(boards)
     assert not one.policy[~legal].any()
     assert one.policy.sum(1) == pytest.approx(1, abs=1e-5)

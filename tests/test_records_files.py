@@ -215,3 +215,10 @@ def test_a_file_may_be_rewritten_from_itself(tmp_path):
 def test_a_missing_folder_is_reported_by_the_path_given(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"a\.sgf"):
         write_games(tmp_path / "missing/a.sgf", GAME)
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    (path := tmp_path / "own.sgf").touch(0o600)
+    before = path.stat().st_mode
+    write_games(path, Game("renju", 15, "h8"))
+    assert path.stat().st_mode == before

@@ -331,3 +331,21 @@ def test_damage_gives_playable_games_or_a_record_error(read, name, edits, keep):
     with contextlib.suppress(RecordError):
         for game in read(name, bytes(content[:keep])):
             assert len(list(game.positions())) == game.board().to_array().astype(bool).sum()
+
+
+@pytest.mark.parametrize(
+    ("text", "lengths"),
+    [
+        ("1. h8 i9\n2. g7 j10\n3. f6\n\n1. h8\n2. h9", [5, 2]),
+        ("1.H8 2.I9\n3.G7 4.J10", [4]),
+        ("1. h8 i9 i7\n2. h8 h9 h10", [3, 3]),
+    ],
+)
+def test_a_score_sheet_is_one_game_and_a_numbered_list_many(text, lengths):
+    assert [len(game.moves) for game in read_games(text=text)] == lengths
+
+
+@pytest.mark.parametrize("name", ["N°1", "é", "½", "Ünal", "王"])
+def test_short_utf8_is_not_taken_for_another_encoding(read, name):
+    [game] = read("a.sgf", f"(;GM[4]EV[{name}];B[hh])".encode())
+    assert game.meta["event"] == name

@@ -105,3 +105,8 @@ def test_results_do_not_depend_on_threads(rule):
 def test_bad_arguments(arguments, error, message):
     with pytest.raises(error, match=message):
         gk.solve(*arguments)
+
+
+def test_a_budget_is_not_taken_for_shortest():
+    with pytest.raises(ValueError, match="shortest must be one of False, True, not 1000"):
+        gk.solve(gk.Board(), "vct", 1000)

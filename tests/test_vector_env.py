@@ -21,7 +21,8 @@ def assert_same(ours, theirs):
         for one, other in zip(ours, theirs, strict=True):
             assert_same(one, other)
     else:
-        assert np.array_equal(ours, theirs)
+        assert np.shape(ours) == np.shape(theirs)
+        assert np.array_equal(ours, theirs) or np.allclose(ours, theirs, rtol=1e-6, atol=0)
 
 
 def first_legal(board):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import logging
 import math
 import threading
 import time
@@ -15,8 +16,8 @@ from gomokit import _core, _inputs, _starts, agents
 from gomokit._core import Board
 from gomokit._match import Match
 from gomokit._progress import progress_bar
-from gomokit.agents import Engine, External, Player
-from gomokit.agents._base import BatchAgent, Builtin, Callback
+from gomokit.agents import Engine, External
+from gomokit.agents._base import BatchAgent, Builtin, Callback, Player
 from gomokit.records import Game
 
 # So many games go on side by side, for agents that search or run a network on many boards at once.
@@ -102,7 +103,11 @@ def arena(
                 for ended in _rounds(group, players, timeout, workers):
                     bar.update(ended)
     names = [_name(a), _name(b)]
-    return Match(names[0], names[1], [table.game(names) for table in tables])
+    match = Match(names[0], names[1], [table.game(names) for table in tables])
+    if faults := match.faults:
+        message = "%d of %d games were lost by a fault, the first in %s"
+        logging.getLogger("gomokit").warning(message, len(faults), games, faults[0])
+    return match
 
 
 def _name(player: Player) -> str:

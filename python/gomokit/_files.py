@@ -1,8 +1,9 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Users' paths, and writing a file so that it appears whole or not at all."""
 
 from __future__ import annotations
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,12 +11,19 @@ from pathlib import Path
 from typing import IO
 
 
+def full_path(path: str | os.PathLike[str]) -> Path:
+    """In a notebook no shell has expanded a "~"."""
+    return Path(os.path.expanduser(path)).absolute()
+
+
 @contextmanager
 def atomically(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    target = Path(path).resolve()
+    target = full_path(path).resolve()
     partial = target.with_name(f".{target.name[:20]}.{uuid.uuid4().hex}.partial")
     try:
         with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())

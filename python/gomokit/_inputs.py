@@ -23,7 +23,8 @@ def grids(cells: ArrayLike) -> NDArray[np.int8]:
     """A grid or a batch of grids as C-order int8. The core checks the values of int8 input."""
     array = np.asarray(cells)
     if array.dtype.kind not in "iuf":
-        raise TypeError(f"expected Boards, or grids of integers or floats, not {array.dtype}")
+        given = "text; for moves, make a Board" if array.dtype.kind == "U" else array.dtype
+        raise TypeError(f"expected Boards, or grids of integers or floats, not {given}")
     if array.ndim not in (2, 3):
         raise ValueError(f"expected a grid (S, S) or a batch (N, S, S), not shape {array.shape}")
     if array.dtype == np.int8:
@@ -130,6 +131,6 @@ def planes(planes: str | Sequence[str]) -> str | list[str]:
     return list(planes)
 
 
-def check_choice(name: str, value: object, choices: Sequence[str | None]) -> None:
+def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")

@@ -14,7 +14,10 @@ _Z = NormalDist().inv_cdf(0.975)
 
 @dataclass(frozen=True, repr=False)
 class Match:
-    """The games between `a` and `b`, in pairs with `a` as Black first. Figures are those of `a`."""
+    """What `arena` returns: the games between `a` and `b`, in pairs with `a` as Black first.
+
+    Figures are those of `a`.
+    """
 
     a: str
     b: str

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 _MOST_SIMULATIONS = 10_000_000
 
 
-class SearchResult(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class SearchResult:
     """The moves to play, `(N,)` int64; the policy to learn, `(N, S*S)` float32; the movers'
     values, `(N,)` float32; and which searches were not quick ones, `(N,)` bool."""
 
@@ -109,7 +111,7 @@ class MCTS(BatchAgent):
         Each call draws new noise. A board keeps the tree of the one in its place in the last call.
         """
         if isinstance(boards, Board):
-            return SearchResult(*(array[0] for array in self.search([boards])))
+            return SearchResult(*(array[0] for array in vars(self.search([boards])).values()))
         boards = _inputs.boards(boards)
         first = _inputs.child_seed(self.seed, self._searches)
         games = [(index, (first + index) % 2**64) for index in range(len(boards))]
@@ -120,15 +122,18 @@ class MCTS(BatchAgent):
     def _actions(self, boards: list[Board], seeds: Sequence[int], threads: int | None) -> list[int]:
         options = {**self._options, "noise": 0.0, "temperature": 0.0, "quick_share": 0.0}
         games = list(enumerate(self._move_seeds(boards, seeds)))
-        actions: list[int] = self._run(_core.Forest(), boards, games, options, threads)[0].tolist()
+        result = self._run(_core.Forest(), boards, games, options, threads)
+        actions: list[int] = result.actions.tolist()
         return actions
 
     def _choices(
         self, boards: list[Board], seeds: Sequence[int], threads: int | None
     ) -> list[Choice]:
         games = list(zip(seeds, self._move_seeds(boards, seeds), strict=True))
-        actions, policy, values, full = self._explore(boards, games, threads)
-        rows = zip(actions.tolist(), policy, values.tolist(), full, strict=True)
+        found = self._explore(boards, games, threads)
+        rows = zip(
+            found.actions.tolist(), found.policy, found.value.tolist(), found.full, strict=True
+        )
         return [Choice(a, dense if is_full else None, value) for a, dense, value, is_full in rows]
 
     def _explore(

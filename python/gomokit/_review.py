@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from gomokit import _inputs
 from gomokit._core import Board
@@ -10,7 +10,8 @@ from gomokit._scoring import analyse
 from gomokit.records import Game
 
 
-class MoveReview(NamedTuple):
+@dataclass(frozen=True)
+class MoveReview:
     """One stone. `before` and `after` are the values of the side that placed it."""
 
     number: int
@@ -46,8 +47,9 @@ def review(
     found = dict(
         zip(boards, analyse(boards.values(), nodes, seconds, threads=threads), strict=True)
     )
+    numbers = (number for number, move in enumerate(game.moves, 1) if move != "pass")
     reviews = []
-    for number, ((board, after), (_, move)) in enumerate(zip(pairs, played, strict=True), 1):
+    for (board, after), (_, move), number in zip(pairs, played, numbers, strict=False):
         before, best = found[board.key].value, str(found[board.key].best)
         value = found[after.key].value * (1 if after.to_move == board.to_move else -1) + 0.0
         is_blunder = move != best and before - value >= blunder

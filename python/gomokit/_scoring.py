@@ -108,6 +108,7 @@ def solve(
     ['g8', 'f8', 'k8']
     """
     boards = [board] if isinstance(board, Board) else _inputs.boards(board)
+    _inputs.check_choice("shortest", shortest, [False, True])
     if nodes is None and seconds is None:
         nodes = _SOLVE_NODES
     results = _core.solve_all(boards, method, bool(shortest), nodes, seconds, threads)

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, TypeAlias
 from gomokit import _core, openings
 from gomokit._core import Board
 
-Opening: TypeAlias = int | str | Iterable[Any] | None
+Opening: TypeAlias = int | str | Board | Iterable[Any] | None
 
 # An environment restarts games far faster than a search could find openings for them.
 _BOOK_SIZE = 256
@@ -23,6 +23,7 @@ def checked(opening: Opening, rule: str, size: int | None) -> int | str | list[B
             return opening
         if opening.isalpha():  # Moves have digits, so this is a mistyped name.
             raise ValueError(f'unknown opening {opening!r}; give "balanced", or moves like "h8 i9"')
+    if isinstance(opening, str | Board):
         opening = [opening]
     if not isinstance(opening, Iterable):
         stones = 0 if opening is None else opening
@@ -36,11 +37,20 @@ def checked(opening: Opening, rule: str, size: int | None) -> int | str | list[B
     boards = []
     for index, moves in enumerate(opening):
         try:
-            boards.append(Board(moves, rule, size))
+            boards.append(_board(moves, rule, size))
         except (TypeError, ValueError) as error:
             raise type(error)(f"opening {index}: {error}") from None
     _core.opening_boards(rule, size, boards, [])
     return boards
+
+
+def _board(moves: Any, rule: str, size: int | None) -> Board:
+    if not isinstance(moves, Board):
+        return Board(moves, rule, size)
+    board = Board(moves.moves, rule, size)
+    if board != moves:
+        raise ValueError(f"the board must be {rule} on size {board.size}, played from the start")
+    return board
 
 
 def for_environment(opening: Opening, rule: str, size: int | None) -> int | list[Board]:

@@ -59,8 +59,8 @@ class VecEnv(vec_env.VecEnv):
         for index in np.flatnonzero(done):
             infos[index]["terminal_observation"] = info["final_obs"][index]
             infos[index]["episode"] = {"r": float(rewards[index]), "l": int(self._lengths[index])}
-            if "illegal_move" in info and info["illegal_move"][index]:
-                infos[index]["illegal_move"] = info["illegal_move"][index]
+            if (reasons := info["final_info"].get("illegal_move")) is not None and reasons[index]:
+                infos[index]["illegal_move"] = reasons[index]
         self._lengths[done] = 0
         return observations, rewards, done, infos
 
@@ -144,6 +144,8 @@ def as_agent(
     seed: int | None = 0,
 ) -> Policy:
     """A PPO model of any policy as an agent. `planes` are those that it was trained on."""
+    if model.observation_space.shape is None:
+        raise ValueError('as_agent needs a model that was trained with observation="planes"')
     return Policy(_Answers(model.policy), planes, temperature, seed)
 
 

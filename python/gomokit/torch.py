@@ -35,14 +35,18 @@ class Network(nn.Module):
         blocks: int = 2,
     ) -> None:
         super().__init__()
-        inputs = planes if isinstance(planes, int) else len(plane_names(planes, rule))
-        stem = nn.Conv2d(inputs + 1, channels, 3, padding=1)
+        self._inputs = planes if isinstance(planes, int) else len(plane_names(planes, rule))
+        stem = nn.Conv2d(self._inputs + 1, channels, 3, padding=1)
         self.trunk = nn.Sequential(stem, nn.ReLU(), *(_Block(channels) for _ in range(blocks)))
         self.policy = nn.Conv2d(channels, 1, 1)
         self.value = nn.Sequential(nn.Linear(2 * channels, 64), nn.ReLU(), nn.Linear(64, 1))
         nn.init.kaiming_normal_(stem.weight)
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        if not isinstance(planes, Tensor):
+            raise TypeError("a Network takes a Tensor; for MCTS or Policy, wrap it in Evaluator")
+        if planes.shape[1] != self._inputs:
+            raise ValueError(f"the network takes {self._inputs} planes, not {planes.shape[1]}")
         # A plane of ones tells the edge from an empty point, since padding is zero.
         planes = torch.cat([planes, torch.ones_like(planes[:, :1])], 1)
         features = self.trunk(

@@ -19,6 +19,7 @@ impl FromPyObject<'_, '_> for Agent {
 #[pyclass(name = "Agent", module = "gomokit._core")]
 pub struct PyAgent {
     agent: Agent,
+    seed: u64,
     rng: Rng,
 }
 
@@ -26,7 +27,7 @@ pub struct PyAgent {
 impl PyAgent {
     #[new]
     fn new(name: Agent, seed: u64) -> Self {
-        Self { agent: name, rng: seeded(seed) }
+        Self { agent: name, seed, rng: seeded(seed) }
     }
 
     fn __call__(&mut self, board: &PyBoard) -> PyResult<usize> {
@@ -41,7 +42,7 @@ impl PyAgent {
     }
 
     fn __getnewargs__(&self) -> (&'static str, u64) {
-        (self.agent.name(), 0)
+        (self.agent.name(), self.seed)
     }
 
     fn __getstate__(&self) -> (u64,) {

@@ -1,4 +1,4 @@
-//! The batch functions. `gomokit.batch` checks dtypes and layouts, and makes the output arrays.
+//! The batch functions. `gomokit._batch` checks dtypes and layouts, and makes the output arrays.
 
 use std::ops::RangeInclusive;
 use std::sync::Mutex;

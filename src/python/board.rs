@@ -3,7 +3,7 @@
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict, PyTuple, PyType};
+use pyo3::types::{IntoPyDict, PyDict, PyFrozenSet, PySet, PyTuple, PyType};
 
 use super::arrays::{PlaneType, filled};
 use super::batch::Batch;
@@ -43,6 +43,12 @@ impl PyBoard {
     }
 
     fn play_all(&mut self, moves: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
+        let is_set = |moves: &&Bound<'_, PyAny>| {
+            moves.is_instance_of::<PySet>() || moves.is_instance_of::<PyFrozenSet>()
+        };
+        if let Some(set) = moves.filter(is_set) {
+            return Err(convert::wrong_type("moves in order", set));
+        }
         convert::for_each_point("move", self.0.size(), moves, |point| Ok(self.0.play(point)?))
     }
 }

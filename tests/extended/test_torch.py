@@ -83,6 +83,22 @@ def test_the_sb3_environment_is_the_native_one():
     assert (ours.has_attr("action_masks"), ours.has_attr("nothing")) == (True, False)
 
 
+def test_the_sb3_environment_says_why_a_move_lost():
+    envs = VecEnv(2, opponent=None)
+    envs.reset()
+    envs.step(np.array([0, 0]))
+    _, rewards, _, infos = envs.step(np.array([0, 1]))
+    assert rewards.tolist() == [-1, 0]
+    assert [info.get("illegal_move") for info in infos] == ["a15 is already occupied", None]
+
+
+def test_a_network_explains_the_usual_mistakes():
+    with pytest.raises(TypeError, match="wrap it in Evaluator"):
+        gk.MCTS(Network(), 4).search(gk.Board())
+    with pytest.raises(ValueError, match="takes 28 planes, not 4"):
+        gk.MCTS(Evaluator(Network("patterns")), 4).search(gk.Board())
+
+
 def test_ppo_learns_is_saved_and_enters_the_arena(tmp_path):
     envs = VecEnv(64, size=7, opponent="random")
     options = {"n_steps": 16, "batch_size": 256, "n_epochs": 2, "learning_rate": 3e-3, "seed": 0}

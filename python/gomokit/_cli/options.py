@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import gomokit as gk
-from gomokit.agents import Player
+from gomokit.agents._base import Player
 
 AGENTS = "random, blocker, greedy, engine, or the command of a Gomocup engine"
 
@@ -38,14 +38,22 @@ def add_series(parser: ArgumentParser) -> None:
     )
 
 
+def is_path(word: str) -> bool:
+    """No move has a dot or a slash, so a mistyped file name is reported as one."""
+    return os.path.exists(word) or bool(set(word) & set("./\\"))
+
+
 def opening(options: Namespace) -> Any:
     text = options.opening
     if text.isdecimal():
         return int(text)
     named = {"balanced": text, "none": None, "renju": gk.openings.RENJU}
-    if text not in named and os.path.exists(text):
+    if text not in named and is_path(text):
         size = gk.Board(rule=options.rule, size=options.size).size
-        return [game.moves for game in gk.read_games(text, size, options.rule)]
+        games = list(gk.read_games(text, size, options.rule))
+        if other := next((game for game in games if game.size != size), None):
+            raise ValueError(f"{other.source} is on size {other.size}, not {size}; see --size")
+        return [game.moves for game in games]
     return named.get(text, text)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, astuple
 from itertools import chain
 
 import gomokit as gk
@@ -15,7 +15,7 @@ _PROOF_NODES = 300_000
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "moves", nargs="*", help='moves such as "h8 i9 i7", or record files or folders'
+        "moves", nargs="*", help='moves such as "h8 i9 i7", or record files, folders or datasets'
     )
     parser.add_argument("--top", type=int, default=3, help="how many moves to list (default: 3)")
     parser.add_argument("--encoding", help="that of the file (default: detected)")
@@ -25,18 +25,22 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    # No move has a dot or a slash, so a mistyped file name is reported as one.
-    if any(os.path.exists(word) or set(word) & set("./\\") for word in options.moves):
-        files = [
-            gk.read_games(path, options.size, options.rule, options.encoding)
-            for path in options.moves
-        ]
+    if any(map(common.is_path, options.moves)):
+        files = [_games(path, options) for path in options.moves]
         for game in chain.from_iterable(files):
             _score_game(game, options)
     else:
         _score_position(
             gk.Board(" ".join(options.moves), options.rule or "freestyle", options.size), options
         )
+
+
+def _games(path: str, options: Namespace) -> Iterator[gk.Game]:
+    from gomokit.data._folder import holds_shards  # Scoring moves should not wait for pyarrow.
+
+    if holds_shards(path):
+        return gk.Dataset(path).games()
+    return gk.read_games(path, options.size, options.rule, options.encoding)
 
 
 def _score_position(board: gk.Board, options: Namespace) -> None:
@@ -67,9 +71,9 @@ def _score_position(board: gk.Board, options: Namespace) -> None:
 def _score_game(game: gk.Game, options: Namespace) -> None:
     moves = gk.review(game, options.nodes, options.seconds, threads=options.threads)
     facts = {name: getattr(game, name) for name in ("source", "rule", "size", "result", "ending")}
-    facts |= {"illegal": game.illegal, "moves": [move._asdict() for move in moves]}
-    lines = [str(game.source), str(game.board()), "  # side  move  before   after  best"]
-    for number, color, move, best, before, after, is_blunder in moves:
+    facts |= {"illegal": game.illegal, "moves": list(map(asdict, moves))}
+    lines = [game.source or "", str(game.board()), "  # side  move  before   after  best"]
+    for number, color, move, best, before, after, is_blunder in map(astuple, moves):
         mark = "?? blunder" if is_blunder else ""
         line = f"{number:3} {color} {move:5} {before:+6.2f}  {after:+6.2f}  {best:4} {mark}"
         lines.append(line.rstrip())

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from gomokit import _core, _inputs
-from gomokit.agents._base import BatchAgent, Builtin, Callback, is_batched
+from gomokit.agents import _base
 from gomokit.agents._engine import Engine
 from gomokit.agents._external import EngineError, External
 from gomokit.agents._policy import Policy
 
 __all__ = ["Engine", "EngineError", "External", "Policy", "get"]
-
-Player: TypeAlias = str | Callable[[_core.Board], Any]
 
 _NAMES = ["random", "blocker", "greedy", "engine"]
 
@@ -30,10 +27,10 @@ def get(name: str, seed: int | None = 0) -> Callable[[_core.Board], int]:
     return Engine(seed=seed) if name == "engine" else _core.Agent(name, _inputs.seed(seed))
 
 
-def _batched(player: Player) -> BatchAgent:
+def _batched(player: _base.Player) -> _base.BatchAgent:
     agent = get(player) if isinstance(player, str) else player
-    if is_batched(agent):
+    if _base.is_batched(agent):
         return agent
     if not callable(agent):
         raise TypeError(f"a player is an agent's name or a callable, not {player!r}")
-    return Builtin(agent) if isinstance(agent, _core.Agent) else Callback(agent)
+    return _base.Builtin(agent) if isinstance(agent, _core.Agent) else _base.Callback(agent)

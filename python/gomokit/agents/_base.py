@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from gomokit._core import Board, IllegalMoveError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+Player: TypeAlias = str | Callable[[Board], Any]
 
 
 class Choice(NamedTuple):
@@ -72,8 +74,8 @@ class Builtin(BatchAgent):
     """One of the core's heuristic agents, with its random stream replaced by the games' seeds."""
 
     def __init__(self, agent: _core.Agent) -> None:
-        super().__init__(agent.__getstate__()[0])
-        self.name = agent.__getnewargs__()[0]
+        self.name, seed = agent.__getnewargs__()
+        super().__init__(seed)
 
     def _actions(self, boards: list[Board], seeds: Sequence[int], threads: int | None) -> list[int]:
         pairs = zip(boards, self._move_seeds(boards, seeds), strict=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -87,6 +87,9 @@ class Batches:
 
     def __len__(self) -> int:
         return (len(self.data) + (0 if self.drop_last else self.size - 1)) // self.size
+
+    def __getitem__(self, index: object) -> NoReturn:
+        raise TypeError("batches have no index; for a DataLoader, import torch before making them")
 
     def __getstate__(self) -> dict[str, Any]:
         """A loader may send it to its workers after a look at the first batch."""

@@ -11,23 +11,22 @@ from itertools import chain, islice
 from pathlib import Path
 
 from gomokit import _core, agents
-from gomokit._batch import winners
 from gomokit._core import Board
+from gomokit._files import full_path
 from gomokit._progress import progress_bar
-from gomokit.agents import Player
-from gomokit.agents._base import BatchAgent, plain_choices
+from gomokit.agents._base import BatchAgent, Player, plain_choices
 from gomokit.data._dataset import Dataset
-from gomokit.data._folder import Writer
+from gomokit.data._folder import Writer, holds_shards
 from gomokit.data._selfplay import player_settings
-from gomokit.data._shard import DatasetError, Row, add_labels, encode, table_of
+from gomokit.data._shard import RESULT_SIGNS, DatasetError, Row, add_labels, encode, table_of
 from gomokit.records import Game, RecordError, read_games, write_games
+from gomokit.records._write import as_games
 
 _SHARD_GAMES = 128
-_RESULTS = {"black": 1, "white": -1, "draw": 0}
 
 
 def convert(
-    source: str | os.PathLike[str] | Dataset | Iterable[Game] | Game,
+    source: str | os.PathLike[str] | Dataset | Iterable[Game | Board] | Game | Board,
     target: str | os.PathLike[str] | None,
     *,
     label: Player | None = None,
@@ -47,24 +46,26 @@ def convert(
     >>> convert([Game("renju", 15, "h8 i9 i7")], None, progress=False)
     <Dataset: renju on 15x15, 1 games, 3 positions>
     """
+    if isinstance(source, str | os.PathLike) and holds_shards(source):
+        source = Dataset(source)
     if isinstance(source, Dataset):
         games = source.games()
-    elif not isinstance(source, str | os.PathLike):
-        games = iter([source] if isinstance(source, Game) else source)
-    elif any(Path(source).glob("*.parquet")):
-        games = Dataset(source).games()
-    else:
+    elif isinstance(source, str | os.PathLike):
         games = read_games(source, size, rule, encoding, on_error=on_error)
+    else:
+        games = as_games(source)
     if target is not None and not _is_folder(target):
         if label is not None:
             raise ValueError(f"labels need a dataset, but {os.fspath(target)} names a record file")
         return write_games(target, games)
 
+    if isinstance(source, Dataset) and label is None:
+        raise ValueError("a new dataset would lose the labels of this one; ask for new labels")
     _core.thread_count(threads)
     labeller = None if label is None else agents._batched(label)
     if target is None:
         return Dataset._of(_fill(None, games, labeller, threads, progress).shards)
-    folder = Path(target).absolute()
+    folder = full_path(target)
     if folder.exists() and (held := next(folder.iterdir(), None)):
         raise DatasetError(f"{folder} is not empty: it holds {held.name}; choose a new folder")
     # Part of the records would pass for all of them, so the folder appears only when it is whole.
@@ -81,7 +82,7 @@ def convert(
 
 def _is_folder(target: str | os.PathLike[str]) -> bool:
     has_slash = not os.path.basename(target)
-    return has_slash or not Path(target).suffix or Path(target).is_dir()
+    return has_slash or not Path(target).suffix or full_path(target).is_dir()
 
 
 def _fill(
@@ -113,8 +114,6 @@ def _fill(
 def _alike(games: Iterator[Game]) -> Iterator[Game]:
     first = None
     for index, game in enumerate(games):
-        if not isinstance(game, Game):
-            raise TypeError(f"expected Games, not {type(game).__name__}")
         first = first or game
         if (game.rule, game.size) != (first.rule, first.size):
             raise DatasetError(
@@ -133,13 +132,13 @@ def _row(game: Game, labeller: BatchAgent | None, threads: int | None) -> Row:
             break
         boards.append(board)
         moves.append(board.action(move))
-    if "pass" in game.moves or game.ending == "played_on":
+    # A last stone that is illegal is how the game ended, so nothing is lost with it.
+    if len(moves) < len(game.moves) - 1 or "pass" in game.moves or game.ending == "played_on":
         left_out = "%s: kept the first %d of its %d moves"
         place = game.source or "a game"
         logging.getLogger("gomokit").warning(left_out, place, len(moves), len(game.moves))
     end = game.board()
-    row = Row(moves, int(winners(end)) if end.is_over else None)
-    row.result = _RESULTS.get(game.result or "", row.result)
+    row = Row(moves, RESULT_SIGNS[end.winner or game.result or ("draw" if end.is_over else None)])
     if boards:
         seeds = range(len(boards))
         choices = (

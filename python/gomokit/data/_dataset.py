@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import operator
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,10 @@ import pyarrow as pa
 
 from gomokit import _inputs
 from gomokit._core import Board
-from gomokit._files import atomically
+from gomokit._files import atomically, full_path
 from gomokit.data._batches import Batch, Batches, Pool, loader_worker
 from gomokit.data._folder import shards_in
-from gomokit.data._shard import DatasetError, Shard, unnested
+from gomokit.data._shard import RESULT_SIGNS, DatasetError, Shard, unnested
 from gomokit.records import Game
 
 if TYPE_CHECKING:
@@ -54,10 +54,12 @@ class Dataset:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        shards = shards_in(Path(path).absolute())
+        shards = shards_in(full_path(path))
         if not shards:
             raise DatasetError(f"{os.fspath(path)} holds no shards of a dataset")
         vars(self).update(vars(self._of(shards)))
+        if missing := shards[-1].first + shards[-1].games - self.game_count:
+            logging.getLogger("gomokit").warning("%s lacks the shards of %d games", path, missing)
 
     @classmethod
     def _of(cls, shards: list[Shard]) -> Dataset:
@@ -115,7 +117,7 @@ class Dataset:
     ) -> Batches:
         """Every position once, as `Batch`es. `augment` shows each under a random symmetry.
 
-        Give each epoch its own `seed`. The result is also a PyTorch `IterableDataset`.
+        Give each epoch its own `seed`. Once torch is imported, the result is an `IterableDataset`.
         """
         Board(rule=self.rule, size=self.size).planes(planes, dtype)
         if seed is None and (worker := loader_worker()):
@@ -139,7 +141,7 @@ class Dataset:
         """The games, in order, with their openings."""
         board = Board(rule=self.rule, size=self.size)
         names = [board.name(action) for action in range(self.size**2)]
-        results: dict[int | None, Any] = {1: "black", -1: "white", 0: "draw", None: None}
+        results = {sign: result for result, sign in RESULT_SIGNS.items()}
         for part in self._parts:
             for row in part.table().select(["moves", "result"]).to_pylist():
                 moves = [names[action] for action in row["moves"]]

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from gomokit._files import atomically
+from gomokit._files import atomically, full_path
 from gomokit.data._shard import DatasetError, Shard
 
 
@@ -24,6 +24,10 @@ def shards_in(folder: Path) -> list[Shard]:
         if shard.first < before.first + before.games:
             raise DatasetError(f"{before.source!s} and {shard.source!s} hold the same games")
     return shards
+
+
+def holds_shards(path: str | os.PathLike[str]) -> bool:
+    return any(full_path(path).glob("*.parquet"))
 
 
 def check_settings(shard: Shard, settings: dict[str, Any], other: str) -> None:
@@ -61,7 +65,7 @@ def writing(path: str | os.PathLike[str] | None, settings: dict[str, Any]) -> It
     if path is None:
         yield Writer(None, settings)
         return
-    folder = Path(path).absolute()
+    folder = full_path(path)
     folder.mkdir(parents=True, exist_ok=True)
     with _lock(folder):
         for leftover in folder.glob(".games-*.partial"):

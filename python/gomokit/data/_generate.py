@@ -14,7 +14,7 @@ import numpy as np
 from gomokit import _core, _inputs, _starts, agents
 from gomokit._core import Board
 from gomokit._progress import progress_bar
-from gomokit.agents import Player
+from gomokit.agents._base import Player
 from gomokit.data._dataset import Dataset
 from gomokit.data._folder import Writer, writing
 from gomokit.data._selfplay import Job

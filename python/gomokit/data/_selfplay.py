@@ -66,5 +66,6 @@ class Job:
 
 
 def player_settings(player: BatchAgent) -> dict[str, Any]:
+    """Shards store these, the class's name too, and a run resumes only if they are the same."""
     options = {f"player {name}": value for name, value in player._settings().items()}
     return {"player": type(player).__name__, **options}

@@ -31,6 +31,7 @@ SCHEMA = pa.schema(
         "policy_shares": pa.list_(pa.list_(pa.float32())),
     }
 )
+RESULT_SIGNS: dict[Any, int | None] = {"black": 1, "white": -1, "draw": 0, None: None}
 _KEY = b"gomokit"
 # Few distinct shares compress to about a byte each, and they add up without rounding.
 _MOST_ACTIONS, _SHARE_STEPS = 48, 4096
@@ -163,5 +164,5 @@ def _reading(source: Path | bytes) -> Iterator[pq.ParquetFile]:
         except (pa.ArrowException, OSError, ValueError, TypeError, KeyError) as error:
             name = "a shard" if isinstance(source, bytes) else source
             raise DatasetError(
-                f"{name} is damaged ({error}); delete it; generate can make its games again"
+                f"{name} is damaged ({error}); restore it, or delete it and generate again"
             ) from None

@@ -12,6 +12,8 @@ from gomokit.records._source import Format, Source
 
 # A blank line could not be told from spacing.
 _NO_MOVES = "-"
+# A later line of a score sheet. More than two moves after the number make it an item of a list.
+_GOES_ON = re.compile(r"(?!1\.)[0-9]+\.([\s,;]*([a-z][0-9]+|pass)){1,2}[\s,;]*($|[0-9]+\.)", re.I)
 
 
 def lines(source: Source) -> Iterator[tuple[int, str]]:
@@ -23,7 +25,15 @@ def lines(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def _read(source: Source) -> Iterator[Game | RecordError]:
-    return (source.attempt(number, _game, line) for number, line in lines(source))
+    first, held = 0, list[str]()
+    for number, line in lines(source):
+        if held and not _GOES_ON.match(line):
+            yield source.attempt(first, _game, " ".join(held))
+            held = []
+        first = first if held else number
+        held.append(line)
+    if held:
+        yield source.attempt(first, _game, " ".join(held))
 
 
 def _game(source: Source, line: str) -> Game:

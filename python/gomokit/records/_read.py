@@ -53,7 +53,7 @@ def read_games(
 
     options = Options(size, rule, encoding)
     if path is not None and text is None:
-        name = os.fsdecode(path)
+        name = os.path.expanduser(os.fsdecode(path))
         os.stat(name)
         found = _folder(name, options) if os.path.isdir(name) else _file(name, options)
     elif path is None and isinstance(text, str):

@@ -83,7 +83,9 @@ class Source:
             return self.options.encoding
         # What a record declares about its encoding is often wrong, so only the bytes count.
         matches = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-        if (best := matches.best()) is None:
+        # They come best first, but bytes that are valid UTF-8 hardly ever are so by chance.
+        best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        if best is None:
             raise RecordError(
                 "not text in UTF-8, UTF-16, GB18030 or cp1252: "
                 "the file is binary, is cut short, or needs encoding="

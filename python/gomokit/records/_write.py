@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from gomokit._core import Board
-from gomokit._files import atomically
+from gomokit._files import atomically, full_path
 from gomokit.records import _moves, _psq, _sgf
 from gomokit.records._error import RecordError
 from gomokit.records._game import Game
@@ -51,9 +51,15 @@ def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Ga
 def check_writable(path: str | os.PathLike[str], rule: str, count: int) -> None:
     """Refuses now what `write_games` would refuse only once `count` games have been played."""
     write, game = _writer(path), _as_game(Board(rule=rule))
-    os.stat(Path(path).parent)
+    os.stat(full_path(path).parent)
+    if full_path(path).is_dir():
+        raise RecordError("it is a folder", os.fspath(path))
     if write is not _write_moves:  # That takes any game, and would give its warning twice.
         write(io.BytesIO(), iter([game] * min(count, 2)))
+
+
+def as_games(games: Iterable[Game | Board] | Game | Board) -> Iterator[Game]:
+    return map(_as_game, [games] if isinstance(games, Game | Board) else games)
 
 
 def _writer(path: str | os.PathLike[str]) -> _Writer:
