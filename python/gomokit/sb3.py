@@ -104,7 +104,7 @@ class _Heads(nn.Module):
         self.shape, self.network = tuple(shape), Network(shape[0], channels=channels, blocks=blocks)
 
     def forward(self, flat: Tensor) -> tuple[Tensor, Tensor]:
-        logits, values = self.network(flat.unflatten(1, self.shape))
+        logits, values = self.network(flat.reshape(-1, *self.shape))
         return logits, values[:, None]
 
     def forward_actor(self, flat: Tensor) -> Tensor:
