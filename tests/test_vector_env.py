@@ -21,8 +21,7 @@ def assert_same(ours, theirs):
         for one, other in zip(ours, theirs, strict=True):
             assert_same(one, other)
     else:
-        assert np.shape(ours) == np.shape(theirs)
-        assert np.array_equal(ours, theirs) or np.allclose(ours, theirs, rtol=1e-6, atol=0)
+        assert np.array_equal(ours, theirs)
 
 
 def first_legal(board):

@@ -16,6 +16,10 @@ def full_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path)).absolute()
 
 
+def holds_shards(path: str | os.PathLike[str]) -> bool:
+    return any(full_path(path).glob("*.parquet"))
+
+
 @contextmanager
 def atomically(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     target = full_path(path).resolve()

@@ -9,6 +9,7 @@ from itertools import chain
 
 import gomokit as gk
 from gomokit._cli import options as common
+from gomokit._files import holds_shards
 
 _PROOF_NODES = 300_000
 
@@ -36,8 +37,6 @@ def run(options: Namespace) -> None:
 
 
 def _games(path: str, options: Namespace) -> Iterator[gk.Game]:
-    from gomokit.data._folder import holds_shards  # Scoring moves should not wait for pyarrow.
-
     if holds_shards(path):
         return gk.Dataset(path).games()
     return gk.read_games(path, options.size, options.rule, options.encoding)

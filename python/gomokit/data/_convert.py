@@ -12,11 +12,11 @@ from pathlib import Path
 
 from gomokit import _core, agents
 from gomokit._core import Board
-from gomokit._files import full_path
+from gomokit._files import full_path, holds_shards
 from gomokit._progress import progress_bar
 from gomokit.agents._base import BatchAgent, Player, plain_choices
 from gomokit.data._dataset import Dataset
-from gomokit.data._folder import Writer, holds_shards
+from gomokit.data._folder import Writer
 from gomokit.data._selfplay import player_settings
 from gomokit.data._shard import RESULT_SIGNS, DatasetError, Row, add_labels, encode, table_of
 from gomokit.records import Game, RecordError, read_games, write_games

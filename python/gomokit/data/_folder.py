@@ -26,10 +26,6 @@ def shards_in(folder: Path) -> list[Shard]:
     return shards
 
 
-def holds_shards(path: str | os.PathLike[str]) -> bool:
-    return any(full_path(path).glob("*.parquet"))
-
-
 def check_settings(shard: Shard, settings: dict[str, Any], other: str) -> None:
     for name in {**shard.settings, **settings}:
         if shard.settings.get(name) != settings.get(name):
