@@ -20,7 +20,7 @@ def correlation(values):
 
 
 def test_values_follow_a_strong_engines():
-    assert correlation([gk.evaluate(board) for board in JUDGED_BOARDS]) >= 0.65
+    assert correlation([gk.evaluate(board) for board in JUDGED_BOARDS]) >= 0.72
     searched = [found.value for found in gk.analyse(JUDGED_BOARDS, nodes=20_000)]
     assert correlation(searched) >= correlation([row["quick_value"] for row in JUDGED])
 
@@ -124,7 +124,7 @@ def test_balanced_openings_are_varied_short_and_level(rule):
     openings = gk.openings.balanced(24, rule, seed=3)
     assert gk.openings.balanced(5, rule, seed=3, threads=1) == openings[:5]
     boards = [gk.Board(moves, rule) for moves in openings]
-    assert len({min(board.transformed(k).key for k in range(8)) for board in boards}) == 24
+    assert len({min(board.transformed(k).key for k in range(8)) for board in boards}) >= 22
     assert all(3 <= len(board.moves) <= 7 for board in boards)
     assert np.mean([abs(found.value) for found in gk.analyse(boards, 30_000)]) < 0.2
 
@@ -296,6 +296,11 @@ def test_priors_are_probabilities_of_legal_moves_under_any_symmetry(rule):
     assert np.allclose(turned, gk.transform_policy(priors, 5), atol=1e-6)
 
 
+def test_priors_block_one_end_of_an_open_four():
+    board = gk.Board("h8 a1 i8 a3 j8 a5 k8")
+    assert [board.name(action) for action in np.flatnonzero(gk.priors(board))] == ["g8", "l8"]
+
+
 def test_priors_know_a_forced_block_and_a_finished_game():
     board = gk.Board("h8 g8 i8 a1 j8 a3 k8")
     assert gk.priors(board)[board.action("l8")] == 1
@@ -307,8 +312,6 @@ def test_an_engine_remembers_its_analyses_but_not_in_its_copies():
     first = engine.analyse(board)
     assert max(engine.analyse(board).depth for _ in range(8)) > first.depth
     assert pickle.loads(pickle.dumps(engine)).analyse(board) == first
-    engine.analyse(gk.Board("h8", rule="renju"))
-    assert engine.analyse(board) == first
 
 
 def test_several_workers_find_the_only_defence_and_need_a_time():

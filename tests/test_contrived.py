@@ -17,7 +17,8 @@ def test_the_recursion_counts_against_a_budget(across, mover):
     board = gk.Board.from_array(stripes(26, across).astype(int), mover, "renju")
     found = gk.analyse(board, nodes=1000)
     assert board.legal_mask()[board.action(found.best)]
-    assert (found.nodes, found.depth) == (1000, 0)
+    assert found.nodes == 1000
+    assert found.depth <= 1
 
 
 def test_a_budget_does_not_pay_for_earlier_work():

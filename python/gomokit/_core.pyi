@@ -20,6 +20,7 @@ __all__ = [
     "IllegalMoveError",
     "Memory",
     "Seats",
+    "Weights",
     "check_answers",
     "continued",
     "engine_name",
@@ -42,7 +43,6 @@ __all__ = [
     "solve_all",
     "sparse_labels",
     "step_arrays",
-    "substitute_weights",
     "symmetries",
     "thread_count",
     "uniforms",
@@ -160,7 +160,6 @@ class Batch:
     def winners(self, out: NDArray[np.int8]) -> None: ...
     def evaluate(self, out: NDArray[np.float32]) -> None: ...
     def priors(self, out: NDArray[np.float32]) -> None: ...
-    def point_classes(self, out: NDArray[np.int16]) -> None: ...
     def count_shapes(self, out: NDArray[np.int32]) -> None: ...
     def point_shapes(self, out: NDArray[np.uint8]) -> None: ...
 
@@ -245,7 +244,7 @@ class Forest:
         boards: list[Board],
         games: list[tuple[int, int]],
         evaluate: Callable[[NDArray[np.float32]], tuple[NDArray[np.float32], NDArray[np.float32]]],
-        planes: _Planes,
+        planes: _Planes | None,
         options: dict[str, Any],
         seconds: float | None,
         threads: int | None,
@@ -324,6 +323,10 @@ _Analysed: TypeAlias = tuple[float, bool, int, int, list[tuple[float, list[int]]
 class Memory:
     def __new__(cls) -> Self: ...
 
+@final
+class Weights:
+    def __new__(cls, file: bytes) -> Self: ...
+
 def examine_all(
     boards: list[Board],
     *,
@@ -336,6 +339,7 @@ def examine_all(
     on_depth: Callable[[_Analysed, int | None], object] | None,
     workers: int,
     memory: Memory | None,
+    network: Weights | None,
 ) -> tuple[list[tuple[_Analysed, int | None] | None], BaseException | None]: ...
 def opening_boards(
     rule: str,
@@ -345,4 +349,3 @@ def opening_boards(
     threads: int | None,
 ) -> list[Board]: ...
 def longest_opening(rule: str, size: int, opening: int | str | list[Board]) -> int: ...
-def substitute_weights(rule: str, weights: bytes) -> None: ...

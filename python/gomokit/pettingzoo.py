@@ -119,7 +119,7 @@ class raw_env(FixedOptions, AECEnv):
         """What the built-in engine would do as the agent that is to act, in any phase."""
         if not isinstance(engine := engine or Engine(), Engine):
             raise TypeError(f"expected a gomokit.agents.Engine, not {engine!r}")
-        return self._seats.plan(engine._settings())[0]
+        return self._seats.plan(engine._for_the_core())[0]
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]

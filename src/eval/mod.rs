@@ -1,10 +1,16 @@
 //! The learned evaluation: the network, its weights, and the value of a position without search.
 
 mod evaluate;
+mod evaluation;
 mod network;
+mod points;
 mod priors;
 pub mod short_rows;
+mod sight;
+mod weights;
 
-pub use evaluate::evaluate;
-pub use network::{MOST_SCORE, Network, SCORE_UNIT, Sums, value_of};
-pub use priors::priors;
+pub use evaluate::{evaluate, evaluate_with};
+pub use evaluation::Evaluation;
+pub use network::{MOST_SCORE, Network, SCORE_UNIT, Summary, value_of};
+pub use priors::{logits_and_value, priors};
+pub use weights::Weights;

@@ -1,175 +1,228 @@
-//! The learned evaluation: one hidden layer over how many points of each class each colour has,
-//! and a logit for each class to order the moves by. `examples/train_evaluation.py` writes the
-//! files.
+//! The network's arithmetic. docs/engine.md has the whole picture.
+//!
+//! The points' channels are integers, which add up the same in any order, so symmetric positions get
+//! exactly the same value. Floats are summed in one order and never fused, so that all instruction
+//! sets agree.
 
-use std::sync::OnceLock;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i8x64, i16x32, i32x16};
 
-use crate::game::{Color, Rule, Turn};
-use crate::patterns::tracker::{Change, Class, Classes};
-use crate::runtime::InvalidInput;
+use super::sight::{Rows, Sight};
+use crate::game::{Color, Turn};
+use crate::grid::unroll;
 
-pub const HIDDEN: usize = 16;
-/// The number that stands for 1 in the hidden layer and its output weights.
-const UNIT: i32 = 512;
+/// The first half see the board as Black does, and the second half as White does.
+pub const CHANNELS: usize = 64;
+/// The units of the two hidden layers.
+pub const FIRST: usize = 32;
+pub const SECOND: usize = 16;
+/// The first layer reads the square root of each channel's sum plus this.
+pub const SUM_OFFSET: i32 = 16;
 /// The score whose value is `tanh(1)`.
 pub const SCORE_UNIT: i32 = 256;
 /// No evaluation goes beyond this, so its value stays short of 1.
 pub const MOST_SCORE: i32 = 6 * SCORE_UNIT;
+/// Logits are whole numbers of such parts.
+pub const LOGIT_UNIT: i32 = 64;
+/// The weights of the policy are rounded to this much finer parts.
+const POLICY_FINENESS: i32 = 64;
 
-pub type Hidden = [i16; HIDDEN];
+const BLOCK: usize = 16;
 
-/// The hidden layer before its bias, with Black to move and with White to move. Integers add up
-/// the same in any order, so symmetric positions get exactly the same value.
-#[derive(Clone, Copy, Default)]
+/// The first hidden layer.
+type Units = [[f32; BLOCK]; FIRST / BLOCK];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(align(64))]
-pub struct Sums([Hidden; 2]);
+pub struct Channels(pub [i8; CHANNELS]);
 
-/// What depends on the turn.
-struct Head {
-    bias: Hidden,
-    output: Hidden,
-    offset: i16,
-    /// By colour and class, in units of 1/64.
-    logits: [Vec<i16>; 2],
+/// Each channel, summed over the empty points.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(align(64))]
+pub struct Sums(pub [[i32; BLOCK]; CHANNELS / BLOCK]);
+
+/// A linear layer with `N` blocks of outputs.
+#[repr(align(64))]
+pub struct Layer<const INPUTS: usize, const N: usize> {
+    pub rows: [[[f32; BLOCK]; N]; INPUTS],
+    pub bias: [[f32; BLOCK]; N],
 }
 
+/// The layers from the sums, with the mover's half first, to a score.
+pub struct Scorer {
+    pub first: Layer<CHANNELS, { FIRST / BLOCK }>,
+    pub second: Layer<FIRST, { SECOND / BLOCK }>,
+    pub weights: [f32; SECOND],
+    pub bias: f32,
+}
+
+/// What depends on the turn.
+pub struct Head {
+    /// A search gains from a score that guesses at long forced wins. But those guesses are often
+    /// wrong, so `evaluate` has a score that was fitted to open games.
+    pub searching: Scorer,
+    pub calibrated: Scorer,
+    /// From the first layer of `searching`, the weights by which a point's channels make its logit.
+    pub policy: Layer<FIRST, { CHANNELS / BLOCK }>,
+}
+
+/// The weights for one rule.
 pub struct Network {
-    /// By colour and class.
-    rows: [Vec<Sums>; 2],
+    /// Each entry is from -32 to 31, so that those of four directions add up without overflow.
+    pub lines: Box<Rows>,
+    pub thresholds: Channels,
     /// By the mover's colour and stones left.
-    heads: [[Head; 2]; 2],
+    pub heads: Box<[[Head; 2]; 2]>,
+}
+
+/// What the policy needs to know of a whole position.
+#[derive(Clone, Copy)]
+pub struct Summary<'a> {
+    head: &'a Head,
+    mover: Color,
+    units: Units,
+}
+
+/// The weights that make a logit of a point's channels.
+#[derive(Clone, Copy)]
+pub struct Policy<S: Simd>([i16x32<S>; 2]);
+
+/// A sum of up to 256 points' channels, or of their changes.
+#[derive(Clone, Copy)]
+pub struct Subtotal<S: Simd>([i16x32<S>; 2]);
+
+impl Channels {
+    pub const ZERO: Self = Self([0; CHANNELS]);
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> i8x64<S> {
+        i8x64::load_array_ref(simd, &self.0)
+    }
+}
+
+impl<S: Simd> Subtotal<S> {
+    pub const MOST_TERMS: usize = 256;
+
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self([i16x32::splat(simd, 0); 2])
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, channels: i8x64<S>) {
+        let (low, high) = channels.widen();
+        self.0 = [self.0[0] + low, self.0[1] + high];
+    }
 }
 
 impl Sums {
-    #[inline(always)]
-    pub fn of(&self, mover: Color) -> &Hidden {
-        &self.0[mover as usize]
-    }
+    pub const ZERO: Self = Self([[0; BLOCK]; _]);
 
-    /// By value, or the compiler fears an overlap and adds one number at a time.
     #[inline(always)]
-    fn plus(mut self, other: Self, sign: i16) -> Self {
-        for (sum, term) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
-            *sum = sum.wrapping_add(term.wrapping_mul(sign));
+    pub fn plus<S: Simd>(mut self, Subtotal([low, high]): Subtotal<S>) -> Self {
+        let ((a, b), (c, d)) = (low.widen(), high.widen());
+        for (block, term) in self.0.iter_mut().zip([a, b, c, d]) {
+            (i32x16::load_array_ref(low.simd, block) + term).store_array(block);
         }
         self
     }
 }
 
-/// A file of weights, read when first used.
-struct Weights(OnceLock<Network>, &'static [u8]);
-
-macro_rules! weights {
-    ($name:literal) => {{
-        static WEIGHTS: Weights =
-            Weights(OnceLock::new(), include_bytes!(concat!("weights/", $name, ".bin")));
-        &WEIGHTS
-    }};
-}
-
-impl Weights {
-    /// For searches and for `evaluate`. Freestyle, standard and caro share theirs, since their
-    /// differences are in the classes already.
-    fn of(rule: Rule) -> [&'static Self; 2] {
-        match (rule.row_length(), rule.has_fouls()) {
-            (6, _) => [weights!("connect6"); 2],
-            (_, true) => [weights!("renju"), weights!("renju-evaluate")],
-            _ => [weights!("freestyle"), weights!("freestyle-evaluate")],
+impl<const INPUTS: usize, const N: usize> Layer<INPUTS, N> {
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, inputs: &[f32]) -> [f32x16<S>; N] {
+        // Several running sums, since each addition must wait for the one before.
+        let mut sums = [[f32x16::splat(simd, 0.0); N]; 4];
+        let (inputs, rows) = (inputs[..INPUTS].as_chunks::<4>().0, self.rows.as_chunks::<4>().0);
+        for (inputs, rows) in inputs.iter().zip(rows) {
+            unroll!(index in [0, 1, 2, 3] {
+                for (sum, weights) in sums[index].iter_mut().zip(&rows[index]) {
+                    *sum += f32x16::load_array_ref(simd, weights) * inputs[index];
+                }
+            });
         }
-    }
-
-    fn network(&self, rule: Rule) -> &Network {
-        self.0.get_or_init(|| Network::read(rule, self.1).expect("the built-in weights fit"))
+        let [mut outputs, b, c, d] = sums;
+        for (block, output) in outputs.iter_mut().enumerate() {
+            let bias = f32x16::load_array_ref(simd, &self.bias[block]);
+            *output = (*output + b[block]) + (c[block] + d[block]) + bias;
+        }
+        outputs
     }
 }
 
 impl Network {
-    pub fn for_search(rule: Rule) -> &'static Self {
-        Weights::of(rule)[0].network(rule)
-    }
-
-    pub fn for_evaluate(rule: Rule) -> &'static Self {
-        Weights::of(rule)[1].network(rule)
-    }
-
-    /// Every file of built-in weights that `rule` uses.
-    pub fn files(rule: Rule) -> impl Iterator<Item = &'static [u8]> {
-        Weights::of(rule).into_iter().map(|weights| weights.1)
-    }
-
-    /// Lets training search with other weights, in a process that has not used the rule's yet.
-    pub fn substitute(rule: Rule, bytes: &[u8]) -> Result<(), InvalidInput> {
-        let network = Self::read(rule, bytes)?;
-        Weights::of(rule)[0]
-            .0
-            .set(network)
-            .map_err(|_| InvalidInput("the weights are in use".into()))
-    }
-
-    /// Little-endian `i16`, in the order of the fields.
-    fn read(rule: Rule, bytes: &[u8]) -> Result<Self, InvalidInput> {
-        let classes = Classes::count(rule);
-        let expected = 2 * (4 * classes * HIDDEN + 4 * (2 * HIDDEN + 1 + 2 * classes));
-        if bytes.len() != expected {
-            return Err(InvalidInput(format!("expected {expected} bytes, not {}", bytes.len())));
-        }
-        let mut numbers = bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair));
-        let mut next = || numbers.next().expect("the length was checked");
-        let mut row = |_| Sums([(); 2].map(|()| [(); HIDDEN].map(|()| next())));
-        let rows = [(); 2].map(|()| (0..classes).map(&mut row).collect());
-        let mut head = |()| Head {
-            bias: [(); HIDDEN].map(|()| next()),
-            output: [(); HIDDEN].map(|()| next()),
-            offset: next(),
-            logits: [(); 2].map(|()| (0..classes).map(|_| next()).collect()),
-        };
-        Ok(Self { rows, heads: [(); 2].map(|()| [(); 2].map(&mut head)) })
-    }
-
+    /// A point's channels, each from 0 to 127.
     #[inline(always)]
-    pub fn rows(&self, color: Color) -> &[Sums] {
-        &self.rows[color as usize]
+    pub fn channels<S: Simd>(&self, simd: S, sight: &Sight) -> i8x64<S> {
+        let mut sums = [i8x64::splat(simd, 0); 2];
+        unroll!(color in [0, 1] {
+            unroll!(direction in [0, 1, 2, 3] {
+                sums[color] += i8x64::from_slice(simd, self.lines.get(sight, direction, Color::ALL[color]));
+            });
+        });
+        let thresholds = self.thresholds.load(simd);
+        sums[0].saturating_add(sums[1]).max(thresholds) - thresholds
     }
 
-    pub fn sums(&self, classes: &[[Class; 2]]) -> Sums {
-        classes.iter().fold(Sums::default(), |sums, &classes| self.with(sums, classes, 1))
-    }
-
+    /// The mover's score for a search.
     #[inline(always)]
-    pub fn updated(&self, mut sums: Sums, changes: &[Change]) -> Sums {
-        for change in changes {
-            sums = self.with(self.with(sums, change.after, 1), change.before, -1);
-        }
-        sums
-    }
-
-    #[inline(always)]
-    fn with(&self, sums: Sums, [black, white]: [Class; 2], sign: i16) -> Sums {
-        sums.plus(self.rows[0][black.index()], sign).plus(self.rows[1][white.index()], sign)
-    }
-
-    /// The mover's score.
-    #[inline(always)]
-    pub fn score(&self, hidden: &Hidden, turn: Turn) -> i32 {
+    pub fn score<S: Simd>(&self, simd: S, sums: &Sums, turn: Turn) -> (i32, Summary<'_>) {
         let head = self.head(turn);
-        let mut total = i32::from(head.offset) * UNIT;
-        for (unit, sum) in hidden.iter().enumerate() {
-            let active = sum.saturating_add(head.bias[unit]).max(0);
-            total = total.wrapping_add(i32::from(active) * i32::from(head.output[unit]));
-        }
-        (total / (UNIT * UNIT / SCORE_UNIT)).clamp(-MOST_SCORE, MOST_SCORE)
+        let (score, units) = head.searching.apply(simd, sums, turn.color);
+        (score, Summary { head, mover: turn.color, units })
     }
 
-    /// How good a move on a point of the given classes looks, in 64ths of a logit.
+    /// The mover's value for `evaluate`.
     #[inline(always)]
-    pub fn logits(&self, turn: Turn) -> impl Fn([Class; 2]) -> i32 {
-        let [for_black, for_white] = &self.head(turn).logits;
-        |[black, white]| i32::from(for_black[black.index()]) + i32::from(for_white[white.index()])
+    pub fn value<S: Simd>(&self, simd: S, sums: &Sums, turn: Turn) -> f32 {
+        value_of(self.head(turn).calibrated.apply(simd, sums, turn.color).0)
     }
 
     #[inline(always)]
     fn head(&self, turn: Turn) -> &Head {
         &self.heads[turn.color as usize][usize::from(turn.stones_left - 1) % 2]
+    }
+}
+
+impl Scorer {
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, sums: &Sums, mover: Color) -> (i32, Units) {
+        let (mut inputs, mut units) = ([[0.0; BLOCK]; CHANNELS / BLOCK], Units::default());
+        for (block, inputs) in inputs.iter_mut().enumerate() {
+            let sums = i32x16::load_array_ref(simd, &sums.0[block ^ (2 * mover as usize)]);
+            (sums + SUM_OFFSET).to_float::<f32x16<S>>().sqrt().store_array(inputs);
+        }
+        for (units, sums) in units.iter_mut().zip(self.first.apply(simd, inputs.as_flattened())) {
+            sums.max(0.0).store_array(units);
+        }
+        let [second] = self.second.apply(simd, units.as_flattened());
+        let terms = second.max(0.0) * f32x16::load_array_ref(simd, &self.weights);
+        let score = (terms.reduce_sum() + self.bias) * SCORE_UNIT as f32;
+        ((score as i32).clamp(-MOST_SCORE, MOST_SCORE), units)
+    }
+}
+
+impl Summary<'_> {
+    #[inline(always)]
+    pub fn policy<S: Simd>(&self, simd: S) -> Policy<S> {
+        let (most, mut whole) = (f32::from(i16::MAX), [i32x16::splat(simd, 0); 4]);
+        let weights = self.head.policy.apply(simd, self.units.as_flattened());
+        for (whole, weights) in whole.iter_mut().zip(weights) {
+            *whole =
+                (weights * (LOGIT_UNIT * POLICY_FINENESS) as f32).max(-most).min(most).to_int();
+        }
+        let (own, opposing) = (whole[0].narrow(whole[1]), whole[2].narrow(whole[3]));
+        Policy(if self.mover == Color::Black { [own, opposing] } else { [opposing, own] })
+    }
+}
+
+impl<S: Simd> Policy<S> {
+    /// In parts of [`LOGIT_UNIT`].
+    #[inline(always)]
+    pub fn logit(&self, channels: i8x64<S>) -> i32 {
+        let (low, high) = channels.widen();
+        let products = low.pairwise_dot_product(self.0[0]) + high.pairwise_dot_product(self.0[1]);
+        (products.reduce_sum() >> POLICY_FINENESS.ilog2()).clamp(-(1 << 16), 1 << 16)
     }
 }
 

@@ -1,32 +1,98 @@
 //! How likely the network thinks each move.
 
-use super::network::Network;
+use super::evaluate::result;
+use super::evaluation::Evaluation;
+use super::network::{LOGIT_UNIT, MOST_SCORE, Network, SCORE_UNIT};
 use crate::game::Position;
-use crate::grid::Point;
-use crate::patterns::threats::Tactics;
-use crate::patterns::tracker::Tracker;
+use crate::grid::{Bits, Point};
+use crate::patterns::threats::{Forcing, Situation, Tactics, Window, threats};
 use crate::runtime::InvalidInput;
 
-/// The network's logits are in such parts.
-const LOGIT_UNIT: f32 = 64.0;
+/// The likeliest moves share their probability anew, by the scores that they lead to: at most so
+/// many, whose logits are this near the best.
+const COMPARED: usize = 5;
+const COMPARED_GAP: i32 = 3 * LOGIT_UNIT;
+/// What a logit gains for a lead of 1 in `atanh(value)`.
+const SCORE_WEIGHT: f32 = 3.0;
+
+/// Writes a logit for each of the `open` points, and returns what `evaluate` does. Nobody must have
+/// won, and the rule must have shapes.
+pub fn logits_and_value(position: Position<'_>, open: &Bits, logits: &mut [f32]) -> f32 {
+    let (size, result) = (position.stones.size(), result(position));
+    let mut evaluation = Evaluation::new(position, Network::built_in(position.rule));
+    let value = result.unwrap_or_else(|| evaluation.value());
+    // The network tells points apart only by the stones that they see.
+    if position.stones.is_empty() {
+        open.iter().for_each(|point| logits[point.index()] = -size.off_centre(point) / 4.0);
+        return value;
+    }
+    let ((_, summary), mut ranked) = (evaluation.score(), Vec::with_capacity(size.area()));
+    evaluation.policy(&summary, open, &mut ranked);
+    for &(logit, point) in &ranked {
+        logits[point.index()] = logit as f32 / LOGIT_UNIT as f32;
+    }
+    let likeliest = likeliest(ranked);
+    if likeliest.len() > 1 && !matches!(Tactics::of(position), Tactics::Win(_)) {
+        let before = log_of_total(&likeliest, logits);
+        for &point in &likeliest {
+            let score = score_after(&mut evaluation, point);
+            logits[point.index()] += SCORE_WEIGHT * score as f32 / SCORE_UNIT as f32;
+        }
+        let gain = log_of_total(&likeliest, logits) - before;
+        likeliest.iter().for_each(|point| logits[point.index()] -= gain as f32);
+    }
+    value
+}
+
+/// Equal moves are all taken or all left, so that symmetric positions are treated alike.
+fn likeliest(mut ranked: Vec<(i32, Point)>) -> Vec<Point> {
+    let best = ranked.iter().map(|&(logit, _)| logit).max().unwrap_or(0);
+    ranked.retain(|&(logit, _)| logit > best - COMPARED_GAP);
+    ranked.sort_unstable_by_key(|&(logit, _)| -logit);
+    let floor = ranked.get(COMPARED).map_or(i32::MIN, |&(logit, _)| logit);
+    ranked.into_iter().filter(|&(logit, _)| logit > floor).map(|(_, point)| point).collect()
+}
+
+fn log_of_total(points: &[Point], logits: &[f32]) -> f64 {
+    points.iter().map(|point| f64::from(logits[point.index()]).exp()).sum::<f64>().ln()
+}
+
+/// The mover's score once it has played `point`, and each block that leaves no choice has followed.
+fn score_after(evaluation: &mut Evaluation, point: Point) -> i32 {
+    let mover = evaluation.position().turn.color;
+    evaluation.play(point);
+    let score = match Forcing::of(evaluation.position()).situation {
+        Situation::Decided(result, stones) => result * (2 * MOST_SCORE - SCORE_UNIT * stones),
+        Situation::Forced(stops) => match stops.only() {
+            Some(block) => score_after(evaluation, block),
+            None => evaluation.score().0,
+        },
+        _ => evaluation.score().0,
+    };
+    let sign = if evaluation.position().turn.color == mover { 1 } else { -1 };
+    evaluation.undo();
+    sign * score
+}
 
 /// Writes a probability for each point, or all 0 if the game is over. Where the mover can win, or
-/// can stop a win, no other move gets any. The rule must have shapes.
+/// can stop a win or else a part of one, no other move gets any. The rule must have shapes.
 pub fn priors(position: Position<'_>, out: &mut [f32]) -> Result<(), InvalidInput> {
     let Position { stones, rule, turn, .. } = position;
-    out.fill(0.0);
     if stones.winner(rule)?.is_some() {
+        out.fill(0.0);
         return Ok(());
     }
-    let points = match Tactics::of(position) {
-        Tactics::Win(points) | Tactics::Block(points) if !points.is_empty() => points,
-        _ => position.allowed(stones.empty_points()),
+    let urgent = match Tactics::of(position) {
+        Tactics::Block(stops) if stops.is_empty() => position
+            .allowed(threats(stones, rule, !turn.color).iter().flat_map(Window::stops).collect()),
+        Tactics::Win(points) | Tactics::Block(points) => points,
+        Tactics::Free => Bits::EMPTY,
     };
-    let (tracker, of_classes) = (Tracker::new(position), Network::for_search(rule).logits(turn));
-    let logit = |point: Point| of_classes(tracker.classes()[point.index()]);
-    let best = points.iter().map(logit).max().unwrap_or(0);
-    for point in points.iter() {
-        out[point.index()] = ((logit(point) - best) as f32 / LOGIT_UNIT).exp();
+    let points = if urgent.is_empty() { position.allowed(stones.empty_points()) } else { urgent };
+    logits_and_value(position, &points, out);
+    let best = points.iter().map(|point| out[point.index()]).fold(f32::MIN, f32::max);
+    for (index, cell) in out.iter_mut().enumerate() {
+        *cell = if points.contains(Point::new(index)) { (*cell - best).exp() } else { 0.0 };
     }
     let total: f64 = out.iter().copied().map(f64::from).sum();
     points.iter().for_each(|point| out[point.index()] /= total as f32);

@@ -125,6 +125,14 @@ impl Axis {
         }
     }
 
+    /// The starts of the stretches of five that hold one of `points`. Some may wrap round the edge.
+    #[inline(always)]
+    pub fn starts_through<S: Set>(&self, points: S) -> S {
+        let two = points | points.lower(self.step);
+        let four = two | two.lower(2 * self.step);
+        four | four.lower(self.step)
+    }
+
     /// The point `steps` further on, which must be on the board.
     #[inline(always)]
     pub fn advance(&self, point: Point, steps: usize) -> Point {

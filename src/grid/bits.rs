@@ -41,6 +41,13 @@ impl Bits {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// The member, if there is exactly one.
+    #[inline(always)]
+    pub fn only(&self) -> Option<Point> {
+        let mut points = self.iter();
+        points.next().filter(|_| points.next().is_none())
+    }
+
     /// The points, in the order of their actions.
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = Point> {

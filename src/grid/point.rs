@@ -76,6 +76,12 @@ impl Size {
         ((point.0 / side) as usize, (point.0 % side) as usize)
     }
 
+    /// The square of the point's distance from the middle of the board.
+    pub fn off_centre(self, point: Point) -> f32 {
+        let (row, col) = self.row_col(point);
+        [row, col].map(|at| (at as f32 - (self.side() - 1) as f32 / 2.0).powi(2)).iter().sum()
+    }
+
     pub fn name(self, point: Point) -> Name {
         let (row, col) = self.row_col(point);
         Name { col: col as u8, rank: (self.side() - row) as u8 }

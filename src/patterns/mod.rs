@@ -5,7 +5,6 @@ pub mod explain;
 mod planes;
 pub mod shapes;
 pub mod threats;
-pub mod tracker;
 
 pub use batch::Positions;
 pub use planes::{HISTORY_LENGTH, Planes};

@@ -9,11 +9,11 @@ use pyo3::prelude::*;
 use super::IllegalMoveError;
 use super::board::PyBoard;
 use super::convert::{self, Integer};
-use super::scoring::worker_count;
+use super::engine::{Memory, PyWeights, worker_count};
 use super::signals::in_parallel;
 use crate::game::Board;
 use crate::grid::Point;
-use crate::play::agents::{Agent, Native, move_seed};
+use crate::play::agents::{Agent, Engine, Native, move_seed};
 use crate::runtime::{Rng, seeded, uniform};
 
 type Array<'py> = Bound<'py, PyAny>;
@@ -77,6 +77,10 @@ pub enum NativePlayer {
         seed: u64,
         #[pyo3(default = Integer(1))]
         workers: Integer,
+        #[pyo3(default)]
+        network: Option<PyWeights>,
+        #[pyo3(default)]
+        memory: Option<Memory>,
     },
 }
 
@@ -84,9 +88,11 @@ impl NativePlayer {
     pub fn read(self) -> PyResult<(Native, u64)> {
         Ok(match self {
             Self::Heuristic { name, seed } => (Native::Heuristic(name), seed),
-            Self::Engine { nodes, seconds, seed, workers } => {
+            Self::Engine { nodes, seconds, seed, workers, network, memory } => {
                 let (nodes, time) = convert::limits(nodes, seconds)?;
-                (Native::Engine { nodes, time, workers: worker_count(workers, time)? }, seed)
+                let workers = worker_count(workers, time)?;
+                let (weights, table) = (network.map(|one| one.0), memory.map(|one| one.0));
+                (Native::Engine(Engine { nodes, time, workers, weights, table }), seed)
             }
         })
     }
@@ -128,14 +134,15 @@ fn each_move<R: Send>(
     boards: &Array<'_>,
     seeds: Vec<u64>,
     threads: Option<Integer>,
-    choose: impl Fn(Native, &Board, u64, &dyn Fn() -> bool) -> R + Sync,
+    choose: impl Fn(&Native, &Board, u64, &dyn Fn() -> bool) -> R + Sync,
 ) -> PyResult<Vec<R>> {
     let (py, (native, own_seed)) = (boards.py(), player.read()?);
     let games = open_games(boards, seeds)?;
+    games.iter().try_for_each(|(board, _)| native.check(board.rule()))?;
     let nanos = games.first().map_or(1, |(board, _)| native.nanos(board.size()));
     in_parallel(py, games.len(), nanos, threads, |index, interrupted| {
         let (board, seed) = &games[index];
-        choose(native, board, move_seed(own_seed, *seed, board), interrupted)
+        choose(&native, board, move_seed(own_seed, *seed, board), interrupted)
     })
 }
 
@@ -163,7 +170,7 @@ fn native_choices<'py>(
 ) -> PyResult<Vec<(usize, Array<'py>, f32)>> {
     let choices = each_move(player, boards, seeds, threads, |native, board, seed, interrupted| {
         let mut policy = vec![0.0; board.size().area()];
-        (native.teach(board, seed, interrupted, &mut policy), policy)
+        (native.teach(board, seed, None, interrupted, &mut policy), policy)
     })?;
     let plain = |((point, value), policy): ((Point, f32), Vec<f32>)| {
         (point.index(), policy.into_pyarray(boards.py()).into_any(), value)

@@ -16,7 +16,6 @@ use crate::game::{Board, Color, Position, Rule, Stones};
 use crate::grid::cells::Cell;
 use crate::grid::{Size, Symmetry};
 use crate::patterns::shapes::{self, Shape};
-use crate::patterns::tracker::Tracker;
 use crate::patterns::{Planes, Positions};
 use crate::runtime::{InvalidInput, Workers};
 
@@ -191,7 +190,7 @@ impl Batch {
     }
 
     fn evaluate(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.fill(out, Job { needs_mover: true, ..self.job(1, 600) }, |position, out| {
+        self.fill(out, Job { needs_mover: true, ..self.job(1, 2000) }, |position, out| {
             out[0] = eval::evaluate(position)?;
             Ok(())
         })
@@ -199,18 +198,7 @@ impl Batch {
 
     fn priors(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
         self.rule.check_shapes("priors")?;
-        self.fill(out, Job { needs_mover: true, ..self.job(self.size.area(), 8000) }, eval::priors)
-    }
-
-    /// What the built-in evaluation sees, for its training: `(S*S, 2)` class numbers.
-    fn point_classes(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.fill(out, self.job(2 * self.size.area(), 5000), |position, out: &mut [i16]| {
-            let tracker = Tracker::new(position);
-            for (cell, class) in out.iter_mut().zip(tracker.classes().as_flattened()) {
-                *cell = class.index() as i16;
-            }
-            Ok(())
-        })
+        self.fill(out, Job { needs_mover: true, ..self.job(self.size.area(), 5000) }, eval::priors)
     }
 
     fn count_shapes(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {

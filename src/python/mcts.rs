@@ -7,6 +7,8 @@ use pyo3::types::PyTuple;
 use super::convert::{self, Integer};
 use super::exclusive::Exclusive;
 use super::signals::Signals;
+use crate::game::Rule;
+use crate::patterns::Planes;
 use crate::runtime::Workers;
 use crate::search::mcts::{self, Answers, Gumbel, Method, Puct, Question, Search, Settings};
 
@@ -54,6 +56,14 @@ impl From<Options> for Settings {
     }
 }
 
+/// The planes that an evaluator is shown, or none for the built-in network.
+pub fn shown_planes(rule: Rule, names: Option<&Array<'_>>) -> PyResult<Option<Planes>> {
+    if names.is_none() {
+        rule.check_shapes("the built-in network")?;
+    }
+    names.map(|names| convert::planes(rule, Some(names))).transpose()
+}
+
 /// Keeps a question's memory for as long as numpy has a view of it.
 #[pyclass(frozen)]
 struct Lent(Question);
@@ -92,14 +102,15 @@ impl Forest {
     }
 
     /// The fields of a `SearchResult`. `games` holds a key and a seed for each board. `evaluate`
-    /// returns float32 arrays of the right shapes, without NaN.
+    /// returns float32 arrays of the right shapes, without NaN. Without `planes`, the built-in
+    /// network answers instead.
     #[expect(clippy::too_many_arguments, reason = "they come from Python")]
     fn search<'py>(
         &self,
         boards: &Array<'py>,
         games: Vec<(u64, u64)>,
         evaluate: Py<PyAny>,
-        planes: &Array<'py>,
+        planes: Option<&Array<'py>>,
         options: Options,
         seconds: Option<f64>,
         threads: Option<Integer>,
@@ -107,11 +118,13 @@ impl Forest {
         let (py, boards, settings) =
             (boards.py(), convert::boards(boards)?, Settings::from(options));
         let (rule, size) = convert::common_setting(None, &boards)?;
-        let (planes, time) =
-            (&convert::planes(rule, Some(planes))?, convert::limits(None, seconds)?.1);
+        let (planes, time) = (shown_planes(rule, planes)?, convert::limits(None, seconds)?.1);
+        let planes = planes.as_ref();
         let boards: Vec<_> =
             boards.into_iter().zip(games).map(|(board, (key, seed))| (board, key, seed)).collect();
-        let nanos = mcts::Forest::simulation_nanos(size) + planes.nanos::<f32>(size);
+        let alone = mcts::Forest::network_nanos(size) * settings.simulations as usize;
+        let nanos = mcts::Forest::simulation_nanos(size)
+            + planes.map_or(alone, |planes| planes.nanos::<f32>(size));
         let workers =
             Workers::new(convert::threads(threads)?, boards.len() * settings.leaves, nanos);
         let evaluate = |question| {

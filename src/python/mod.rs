@@ -6,6 +6,7 @@ mod arrays;
 mod batch;
 mod board;
 mod convert;
+mod engine;
 mod env;
 mod exclusive;
 mod jax;
@@ -80,6 +81,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     arrays::register(module)?;
     batch::register(module)?;
     board::register(module)?;
+    engine::register(module)?;
     env::register(module)?;
     jax::register(module)?;
     mcts::register(module)?;

@@ -89,14 +89,15 @@ impl Seats {
 
     /// The engine's next action, and those that it plans to follow it with.
     fn plan(&self, py: Python<'_>, engine: NativePlayer) -> PyResult<Vec<usize>> {
-        let (Native::Engine { nodes, time, workers }, seed) = engine.read()? else {
+        let (Native::Engine(engine), seed) = engine.read()? else {
             return Err(PyTypeError::new_err("only an Engine knows the opening rules"));
         };
         if self.0.board().is_over() {
             return Err(IllegalMoveError::new_err("there is no move: the game is over"));
         }
+        engine.network(self.0.board().rule())?;
         let plan = |_, interrupted: &dyn Fn() -> bool| {
-            SeatedEngine { nodes, time, workers, seed, interrupted }.plan(&self.0)
+            SeatedEngine { engine: &engine, seed, interrupted }.plan(&self.0)
         };
         Ok(self.numbers(in_parallel(py, 1, 1, None, plan)?.concat()))
     }

@@ -1,17 +1,16 @@
 //! Searches over many boards: the native half of `solve` and `analyse`.
 
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use pyo3::prelude::*;
 
 use super::convert::{self, Integer, limits};
+use super::engine::{Memory, PyWeights, worker_count};
 use super::signals::in_parallel;
-use crate::eval::Network;
-use crate::game::{Board, Rule};
+use crate::game::Board;
 use crate::grid::{BadPoint, Bits, Point};
 use crate::runtime::{Budget, InvalidInput};
-use crate::search::{self, Analysis, Request, Table};
+use crate::search::{self, Analysis, Request};
 use crate::solve::{self, Method, Verdict};
 
 /// The status, the line, whether it is known to be shortest, the nodes used, and the turns.
@@ -23,33 +22,6 @@ type Examined = (Analysed, Option<u16>);
 
 /// More candidates than any board has points.
 const MOST_TOP: usize = 1000;
-const MOST_WORKERS: usize = 256;
-
-/// What an engine's analyses of one rule and size have found.
-#[pyclass(frozen, module = "gomokit._core")]
-pub struct Memory(Table);
-
-#[pymethods]
-impl Memory {
-    #[new]
-    fn new() -> Self {
-        Self(Table::for_nodes(u64::MAX))
-    }
-}
-
-/// The threads for one position, which must have a `time` if they are several.
-pub fn worker_count(workers: Integer, time: Option<Duration>) -> PyResult<usize> {
-    let refusal = match convert::positive("workers", workers)? {
-        count if count > MOST_WORKERS => {
-            format!("workers must be at most {MOST_WORKERS}, not {count}")
-        }
-        2.. if time.is_none() => {
-            "several workers need seconds: a budget of nodes is for one".into()
-        }
-        count => return Ok(count),
-    };
-    Err(InvalidInput(refusal).into())
-}
 
 fn actions(line: &[Point]) -> Vec<usize> {
     line.iter().map(|point| point.index()).collect()
@@ -87,9 +59,9 @@ pub fn solve_all(
 }
 
 /// If an interrupt or `on_depth` raises, the exception is returned beside what was found until
-/// then, with `None` for each board that was not reached.
+/// then, with `None` for each board that was not reached. A `network` is for one board.
 #[pyfunction]
-#[pyo3(signature = (boards, *, nodes, seconds, top, threads, moves, exclude, on_depth, workers, memory))]
+#[pyo3(signature = (boards, *, nodes, seconds, top, threads, moves, exclude, on_depth, workers, memory, network))]
 #[expect(clippy::too_many_arguments, reason = "they are Python keywords")]
 pub fn examine_all(
     boards: &Bound<'_, PyAny>,
@@ -102,13 +74,16 @@ pub fn examine_all(
     on_depth: Option<Py<PyAny>>,
     workers: Integer,
     memory: Option<&Memory>,
+    network: Option<&PyWeights>,
 ) -> PyResult<(Vec<Option<Examined>>, Option<PyErr>)> {
     let (py, boards, (nodes, time)) =
         (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
+    let rule = boards.first().map(|board| board.rule());
     let request = Request {
+        network: network.zip(rule).map(|(weights, rule)| weights.0.network(rule)).transpose()?,
         top: convert::positive("top", top)?.min(MOST_TOP),
         workers: worker_count(workers, time)?,
-        table: memory.map(|memory| &memory.0),
+        table: memory.map(|memory| &*memory.0),
         ..Request::BEST
     };
     convert::threads(threads)?;
@@ -182,16 +157,8 @@ pub fn second_stones(
     })
 }
 
-/// For the training of the built-in evaluation.
-#[pyfunction]
-pub fn substitute_weights(rule: Rule, weights: &[u8]) -> PyResult<()> {
-    Ok(Network::substitute(rule, weights)?)
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Memory>()?;
     module.add_function(wrap_pyfunction!(examine_all, module)?)?;
     module.add_function(wrap_pyfunction!(second_stones, module)?)?;
-    module.add_function(wrap_pyfunction!(solve_all, module)?)?;
-    module.add_function(wrap_pyfunction!(substitute_weights, module)?)
+    module.add_function(wrap_pyfunction!(solve_all, module)?)
 }

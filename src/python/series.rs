@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use super::agent::NativePlayer;
 use super::board::PyBoard;
 use super::convert::{self, Integer};
-use super::mcts::{Options, answers, lend};
+use super::mcts::{Options, answers, lend, shown_planes};
 use super::samples::label_arrays;
 use super::signals::Signals;
 use crate::game::{Board, Color, Rule};
@@ -22,7 +22,7 @@ enum AnyPlayer<'py> {
     #[pyo3(from_item_all)]
     Tree {
         options: Options,
-        planes: Array<'py>,
+        planes: Option<Array<'py>>,
         reuse: bool,
         seed: u64,
         evaluate: Py<PyAny>,
@@ -134,12 +134,13 @@ fn play_series(
     let read = |player| {
         Ok(match player {
             AnyPlayer::Tree { options, planes, reuse: reuses_trees, seed, evaluate } => {
-                let (settings, planes) = (options.into(), convert::planes(rule, Some(&planes))?);
+                let (settings, planes) = (options.into(), shown_planes(rule, planes.as_ref())?);
                 (Player::Tree { settings, planes, reuses_trees, seed }, Some(evaluate))
             }
             AnyPlayer::Hosted { ask } => (Player::Hosted, Some(ask)),
             AnyPlayer::Native(native) => {
                 let (native, seed) = native.read()?;
+                native.check(rule)?;
                 (Player::Native(native, seed), None)
             }
         })

@@ -4,7 +4,7 @@ use super::alphabeta::WIN;
 use super::plain;
 use super::root::deepen;
 use super::table::Table;
-use crate::eval::{MOST_SCORE, value_of};
+use crate::eval::{MOST_SCORE, Network, value_of};
 use crate::game::{Board, Color, Turn};
 use crate::grid::{Bits, Point, Symmetry};
 use crate::runtime::Budget;
@@ -27,8 +27,10 @@ pub struct Request<'a> {
     pub seeks_proofs: bool,
     /// How many threads search. With more than one, the result is left to chance.
     pub workers: usize,
-    /// The table of earlier searches with this rule and size, to use and to add to.
+    /// The table of earlier searches with the same network, to use and to add to.
     pub table: Option<&'a Table>,
+    /// Another network than the built-in one. The solver's ordering does not use it.
+    pub network: Option<&'a Network>,
 }
 
 #[derive(Debug, Clone)]
@@ -65,6 +67,7 @@ impl Request<'_> {
         seeks_proofs: true,
         workers: 1,
         table: None,
+        network: None,
     };
     /// For choosing moves, where depth wins more games than early proofs do.
     pub const DEEPEST: Self = Self { seeks_proofs: false, ..Self::BEST };

@@ -8,8 +8,10 @@ mod plain;
 mod proofs;
 mod root;
 mod table;
+mod tuning;
 mod workers;
 
+pub use alphabeta::NANOS_PER_NODE;
 pub use analyse::{Analysis, Candidate, Request, analyse, analyse_watched};
 pub use name::engine_name;
 pub use table::Table;

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use super::alphabeta::{WIN, shifted};
 use super::analyse::{Candidate, Progress, Request};
 use super::table::{Bound, Entry, Table};
+use super::tuning::PLY;
 use crate::eval::short_rows::{promise, score};
 use crate::game::{Board, Color, Goal};
 use crate::grid::{Bits, Point};
@@ -145,7 +146,7 @@ impl<'a, 'b> Search<'a, 'b> {
         };
         let key = self.board.key();
         let known = self.table.get(key);
-        if let Some(entry) = known.filter(|entry| entry.depth >= depth) {
+        if let Some(entry) = known.filter(|entry| entry.depth >= depth * PLY) {
             let score = shifted(entry.score, -ply);
             match entry.bound {
                 Bound::Lower if score < beta => {}
@@ -167,7 +168,8 @@ impl<'a, 'b> Search<'a, 'b> {
             }
         }
         let bound = Bound::of(best.0, alpha, beta);
-        self.table.put(key, Entry { score: shifted(best.0, ply), depth, bound, best: best.1 });
+        let (score, depth) = (shifted(best.0, ply), depth * PLY);
+        self.table.put(key, Entry { score, guess: 0, depth, bound, best: best.1 });
         best.0
     }
 

@@ -1,15 +1,16 @@
 //! Iterative deepening over the moves of the root, with the solver's help between depths.
 
-use super::alphabeta::{NANOS_PER_NODE, PLY, Search, Situation, WIN};
+use super::alphabeta::{NANOS_PER_NODE, Search, WIN};
 use super::analyse::{Candidate, Progress, Request};
 use super::plain;
 use super::proofs::Proofs;
 use super::table::Table;
+use super::tuning::{PLY, ROOT_LATE, ROOT_WIDTH, WINDOW, at_depth, log};
 use super::workers::with_helpers;
-use crate::eval::MOST_SCORE;
+use crate::eval::{MOST_SCORE, Network};
 use crate::game::Board;
 use crate::grid::{Bits, Point};
-use crate::patterns::threats::{urgent_points, winning_points};
+use crate::patterns::threats::{Forcing, Situation, urgent_points, winning_points};
 use crate::runtime::Budget;
 
 const MOST_DEPTH: i32 = 60;
@@ -27,25 +28,34 @@ pub fn deepen(
         Some(table) => table,
         None => &Table::for_nodes(nodes),
     };
+    let network = request.network.unwrap_or_else(|| Network::built_in(board.rule()));
     let help = |number, budget: &mut Budget| {
-        help(Search::new(board.position(), table, budget), board, points, request, number);
+        help(Search::new(board.position(), network, table, budget), board, points, request, number);
     };
     with_helpers(request.workers - 1, budget, help, |budget| {
-        lead(Search::new(board.position(), table, budget), board, points, request, progress)
+        lead(
+            Search::new(board.position(), network, table, budget),
+            board,
+            points,
+            request,
+            progress,
+        )
     })
 }
 
 /// Fills the table for the main search.
 fn help(mut search: Search, board: &Board, points: Bits, request: Request, number: usize) {
-    let mut order = worth_searching(&search, board, points, request.top);
-    let proofs = Proofs::new(board, points, 0);
+    let mut order = worth_searching(&mut search, board, points, request.top);
+    let (proofs, mut expected) = (Proofs::new(board, points, 0), search.static_score());
     // Helpers that took the same depths as each other would repeat each other's work.
     for depth in (2 + number as i32 % 2..=MOST_DEPTH).step_by(1 + number.min(1)) {
-        let (best, _) = search_moves(&mut search, board, &order, &proofs, request, depth);
+        let (best, _) =
+            search_moves(&mut search, board, &order, &proofs, request, (depth, expected));
         if best.iter().all(Candidate::is_proven) || search.budget.is_spent() {
             return;
         }
         put_first(&mut order, &best);
+        expected = best[0].score;
     }
 }
 
@@ -57,7 +67,7 @@ fn lead(
     request: Request,
     progress: Progress,
 ) -> (Vec<Candidate>, i32) {
-    let mut order = worth_searching(&search, board, points, request.top);
+    let mut order = worth_searching(&mut search, board, points, request.top);
     let guess = search.static_score();
     let guessed = |&point: &Point| Candidate::new(guess, vec![point]);
     let mut best: Vec<Candidate> = order.iter().take(request.top).map(guessed).collect();
@@ -69,7 +79,8 @@ fn lead(
     let near_the_end = (plain::open_points(board) / 2).max(1);
     let mut depth = 1;
     while depth <= MOST_DEPTH {
-        let (found, searched) = search_moves(&mut search, board, &order, &proofs, request, depth);
+        let (found, searched) =
+            search_moves(&mut search, board, &order, &proofs, request, (depth, best[0].score));
         if searched < order.len() {
             return (merged(found, best, &order[searched..]), depth - 1);
         }
@@ -105,8 +116,8 @@ fn lead(
 
 /// Those of `points` that do not plainly lose, and as many others as make `top`; the most promising
 /// first.
-fn worth_searching(search: &Search, board: &Board, points: Bits, top: usize) -> Vec<Point> {
-    let sensible = match search.situation() {
+fn worth_searching(search: &mut Search, board: &Board, points: Bits, top: usize) -> Vec<Point> {
+    let sensible = match Forcing::of(board.position()).situation {
         Situation::Forced(points) | Situation::Defending(points) => points,
         _ if board.stones().is_empty() => central(board, points, top),
         // Beside a win, any move may be the next best.
@@ -127,52 +138,89 @@ fn put_first(order: &mut Vec<Point>, best: &[Candidate]) {
     order.splice(..0, best.iter().map(|one| one.line[0]));
 }
 
-/// The best of `order` at `depth`, and how many moves were searched before the budget ran out.
+/// The best of `order` at `depth`, and how many moves were searched before the budget ran out. The
+/// first is `expected` to score about so much.
 fn search_moves(
     search: &mut Search,
     board: &Board,
     order: &[Point],
     proofs: &Proofs,
     request: Request,
-    depth: i32,
+    (depth, expected): (i32, i32),
 ) -> (Vec<Candidate>, usize) {
-    let mut best: Vec<Candidate> = Vec::new();
-    let width = request.top + 12 + 4 * depth as usize;
+    let (mut best, full) = (Vec::<Candidate>::new(), (depth - 1) * PLY);
+    let width = request.top + at_depth(ROOT_WIDTH, full) as usize / 16;
     for (index, &point) in order.iter().enumerate() {
         let alpha = request.score_to_beat(&best);
         if index >= width && !best[0].is_lost() {
             break;
         }
-        if let Some(proven) = proofs.of(point) {
-            if proven.score > alpha {
-                request.admit(&mut best, proven.clone());
-            }
-            continue;
-        }
         let next = board.after(point);
-        let (full, mut line) = ((depth - 1) * PLY, vec![point]);
-        let mut score = alpha + 1;
-        if next.is_over() {
-            score = if next.winner().is_some() { WIN - 1 } else { 0 };
+        let found = if let Some(proven) = proofs.of(point) {
+            Some(proven.clone())
+        } else if next.is_over() {
+            Some(Candidate::new(if next.winner().is_some() { WIN - 1 } else { 0 }, vec![point]))
+        } else if alpha == -WIN {
+            exact(search, point, full, alpha, expected)
         } else {
-            if alpha > -WIN {
-                let late = (index + 1).saturating_sub(request.top).max(1).ilog2() as i32;
-                let reduced = full - late * full / 10;
-                score = search.after(point, reduced, (alpha, alpha + 1));
-            }
-            if score > alpha {
-                score = search.after(point, full, (alpha, WIN));
-                line.extend(search.continuation());
-            }
+            let late = (index + 1).saturating_sub(request.top).max(1) as i32;
+            let reduction = full * log(late) * ROOT_LATE / 4096;
+            if_better(search, point, (full - reduction, full), alpha)
+        };
+        let is_searched = found.is_some();
+        if let Some(found) = found.filter(|found| found.score > alpha) {
+            request.admit(&mut best, found);
         }
         if search.budget.is_spent() {
-            return (best, index);
-        }
-        if score > alpha {
-            request.admit(&mut best, Candidate::new(score, line));
+            return (best, index + usize::from(is_searched));
         }
     }
     (best, order.len())
+}
+
+/// A move's score if it is above `alpha`, which a search of `reduced` depth must show first.
+fn if_better(
+    search: &mut Search,
+    point: Point,
+    (reduced, full): (i32, i32),
+    alpha: i32,
+) -> Option<Candidate> {
+    let mut scout = |depth| {
+        let score = search.after(point, depth, (alpha, alpha + 1));
+        (score > alpha && !search.budget.is_spent()).then_some(score)
+    };
+    let mut least = scout(reduced)?;
+    if reduced < full {
+        least = scout(full)?;
+    }
+    // Without the time to find its score, the move is still known to be better. A proof needs its line.
+    let guessed = (least.abs() <= MOST_SCORE).then(|| Candidate::new(least, vec![point]));
+    exact(search, point, full, alpha, least).or(guessed)
+}
+
+/// A move's score, or any that is no more than `floor`; `None` if the budget runs out. A narrow
+/// window around what is `expected` saves work, and is widened if the score falls outside.
+fn exact(
+    search: &mut Search,
+    point: Point,
+    depth: i32,
+    floor: i32,
+    expected: i32,
+) -> Option<Candidate> {
+    let mut margin = if depth < 2 * PLY { WIN } else { WINDOW };
+    let edge = |score: i32, otherwise| if score.abs() < MOST_SCORE { score } else { otherwise };
+    let (mut alpha, mut beta) =
+        (edge(expected - margin, floor).max(floor), edge(expected + margin, WIN));
+    loop {
+        let score = search.after(point, depth, (alpha, beta));
+        margin = WIN.min(3 * margin);
+        match score {
+            _ if search.budget.is_spent() => return None,
+            _ if score <= alpha && alpha > floor => alpha = edge(score - margin, floor).max(floor),
+            _ if score >= beta => beta = edge(score + margin, WIN),
+            _ => return Some(Candidate::new(score, [&[point], search.continuation()].concat())),
+        }
+    }
 }
 
 /// What an unfinished depth `found`, with the moves of the depth before that it did not reach.
@@ -197,14 +245,9 @@ fn merged(found: Vec<Candidate>, earlier: Vec<Candidate>, unsearched: &[Point]) 
     best
 }
 
-/// The `count` of `points` nearest the middle: on an empty board no shape tells points apart.
+/// The `count` of `points` nearest the middle: on an empty board no stone tells points apart.
 fn central(board: &Board, points: Bits, count: usize) -> Bits {
-    let size = board.size();
-    let distance = |&point: &Point| {
-        let (row, col) = size.row_col(point);
-        [row, col].map(|at| (2 * at).abs_diff(size.side() - 1).pow(2)).iter().sum::<usize>()
-    };
     let mut points: Vec<Point> = points.iter().collect();
-    points.sort_by_key(distance);
+    points.sort_by(|&a, &b| board.size().off_centre(a).total_cmp(&board.size().off_centre(b)));
     points.into_iter().take(count).collect()
 }

@@ -2,11 +2,16 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::tuning::PLY;
+use crate::eval::MOST_SCORE;
 use crate::grid::Point;
+use crate::runtime::prefetch;
 
-/// With 16 bytes an entry, a table takes at most 16 MB.
-const MOST_ENTRIES: u64 = 1 << 20;
-const LEAST_ENTRIES: u64 = 1 << 8;
+/// With 32 bytes a bucket, a table takes at most 16 MB.
+const MOST_BUCKETS: u64 = 1 << 19;
+const LEAST_BUCKETS: u64 = 1 << 7;
+/// A bucket keeps its newest entry of at least this depth, and its newest of less.
+const DEEP: i32 = 2 * PLY;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
@@ -18,6 +23,8 @@ pub enum Bound {
 #[derive(Debug, Clone, Copy)]
 pub struct Entry {
     pub score: i32,
+    /// The network's score.
+    pub guess: i32,
     pub depth: i32,
     pub bound: Bound,
     pub best: Option<Point>,
@@ -27,7 +34,30 @@ pub struct Entry {
 ///
 /// Threads share it without locks. A key is stored xor its entry, so that a pair which two threads
 /// wrote half each matches no position.
-pub struct Table(Vec<AtomicU64>);
+pub struct Table {
+    words: Vec<AtomicU64>,
+    /// Where the buckets begin, so that none lies in two cache lines.
+    start: usize,
+    buckets: usize,
+}
+
+impl Entry {
+    /// The network's score, as far as the search has not shown it wrong. It is never a proof.
+    #[inline(always)]
+    pub fn estimate(&self) -> i32 {
+        let score = self.score.clamp(-MOST_SCORE, MOST_SCORE);
+        match self.bound {
+            Bound::Upper => self.guess.min(score),
+            Bound::Lower => self.guess.max(score),
+            Bound::Exact => score,
+        }
+    }
+
+    /// For a position that was not searched. Its depth is too little for any search to use its score.
+    pub fn of_guess(guess: i32) -> Self {
+        Self { score: guess, guess, depth: i16::MIN.into(), bound: Bound::Exact, best: None }
+    }
+}
 
 impl Bound {
     /// What a search between `alpha` and `beta` knows when it returns `score`.
@@ -43,34 +73,48 @@ impl Bound {
 
 impl Table {
     pub fn for_nodes(nodes: u64) -> Self {
-        let entries = (nodes / 4).clamp(LEAST_ENTRIES, MOST_ENTRIES).next_power_of_two();
-        Self(vec![0; 2 * entries as usize].into_iter().map(AtomicU64::new).collect())
+        let buckets = (nodes / 4).clamp(LEAST_BUCKETS, MOST_BUCKETS).next_power_of_two() as usize;
+        let words: Vec<_> = vec![0; 4 * buckets + 3].into_iter().map(AtomicU64::new).collect();
+        Self { start: words.as_ptr().addr().wrapping_neg() % 32 / 8, words, buckets }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: u64) {
+        prefetch(self.bucket(key).as_ptr(), 1);
     }
 
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<Entry> {
-        let [stored, word] = self.slot(key).each_ref().map(|half| half.load(Relaxed));
-        (stored ^ word == key).then(|| Entry {
+        let mut slots =
+            self.bucket(key).iter().map(|slot| slot.each_ref().map(|half| half.load(Relaxed)));
+        let [_, word] = slots.find(|[stored, word]| stored ^ word == key)?;
+        Some(Entry {
             score: (word as i16).into(),
-            depth: ((word >> 16) as i16).into(),
-            bound: [Bound::Upper, Bound::Lower, Bound::Exact][(word >> 32) as u16 as usize],
-            best: ((word >> 48) as usize).checked_sub(1).map(Point::new),
+            guess: ((word >> 16) as i16).into(),
+            depth: ((word >> 32) as i16).into(),
+            bound: [Bound::Upper, Bound::Lower, Bound::Exact][(word >> 48) as usize & 3],
+            best: ((word >> 50) as usize).checked_sub(1).map(Point::new),
         })
     }
 
     #[inline(always)]
     pub fn put(&self, key: u64, entry: Entry) {
         let best = entry.best.map_or(0, |point| point.index() + 1) as u16;
-        let fields = [entry.score as u16, entry.depth as u16, entry.bound as u16, best];
+        let fields = [
+            entry.score as u16,
+            entry.guess as u16,
+            entry.depth as u16,
+            best << 2 | entry.bound as u16,
+        ];
         let word = fields.iter().rev().fold(0, |word, &field| word << 16 | u64::from(field));
-        let [stored, entry] = self.slot(key);
+        let [stored, slot] = &self.bucket(key)[usize::from(entry.depth < DEEP)];
         stored.store(key ^ word, Relaxed);
-        entry.store(word, Relaxed);
+        slot.store(word, Relaxed);
     }
 
     #[inline(always)]
-    fn slot(&self, key: u64) -> &[AtomicU64; 2] {
-        let (slots, _) = self.0.as_chunks();
-        &slots[key as usize & (slots.len() - 1)]
+    fn bucket(&self, key: u64) -> &[[AtomicU64; 2]] {
+        let first = self.start + 4 * (key as usize & (self.buckets - 1));
+        self.words[first..first + 4].as_chunks().0
     }
 }

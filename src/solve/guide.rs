@@ -5,10 +5,10 @@
 //! that the solver needs for published Renju problems.
 
 use super::proof::Edge;
-use crate::eval::{Network, Sums};
+use crate::eval::{Evaluation, Network};
 use crate::game::{Color, Position};
 use crate::grid::{Bits, Geometry, Point};
-use crate::patterns::tracker::{Force, Tracker};
+use crate::patterns::threats::points_of_order;
 
 /// What an attack's worth gains if it is a three, and if it is a four, which had best be kept.
 const THREE: i32 = 60;
@@ -26,12 +26,7 @@ const PROMISING: i32 = 420;
 pub const FORCED: [i32; 2] = [14, 2];
 
 pub struct Guide {
-    pub tracker: Tracker,
-    network: &'static Network,
-    /// The moves that the tracker has seen.
-    moves: Vec<Point>,
-    /// For the start and each of those.
-    sums: Vec<Sums>,
+    evaluation: Evaluation<'static>,
     /// By the mover's colour and a point, the move that last succeeded one move after that point,
     /// and two moves after it.
     successes: [Vec<[Option<Point>; 2]>; 2],
@@ -40,120 +35,111 @@ pub struct Guide {
 
 impl Guide {
     pub fn new(position: Position<'_>) -> Self {
-        let (tracker, network) = (Tracker::new(position), Network::for_search(position.rule));
         Self {
-            sums: vec![network.sums(tracker.classes())],
-            moves: Vec::new(),
+            evaluation: Evaluation::new(position, Network::built_in(position.rule)),
             successes: [(); 2].map(|()| vec![[None; 2]; position.stones.size().area()]),
             ranked: Vec::new(),
-            tracker,
-            network,
         }
     }
 
-    /// Goes to the position after `moves`. Most positions of a search need no guide, so it catches
-    /// up only when asked.
-    pub fn follow(&mut self, moves: &[Point]) {
-        let shared = self.moves.iter().zip(moves).take_while(|(seen, new)| seen == new).count();
-        self.moves.drain(shared..).for_each(|_| self.tracker.undo());
-        self.sums.truncate(shared + 1);
-        for &point in &moves[shared..] {
-            self.tracker.play(point);
-            self.sums
-                .push(self.network.updated(self.sums[self.moves.len()], self.tracker.changes()));
-            self.moves.push(point);
+    #[inline(always)]
+    pub fn position(&self) -> Position<'_> {
+        self.evaluation.position()
+    }
+
+    /// How many stones were played since the start.
+    pub fn depth(&self) -> usize {
+        self.evaluation.played().len()
+    }
+
+    pub fn play(&mut self, point: Point) {
+        self.evaluation.play(point);
+    }
+
+    pub fn undo(&mut self) {
+        self.evaluation.undo();
+    }
+
+    /// The move that was played `back` moves before the last.
+    pub fn earlier(&self, back: usize) -> Option<Point> {
+        self.evaluation.played().iter().rev().nth(back).map(|&(point, _)| point)
+    }
+
+    /// Remembers that the mover reached its aim by `point`.
+    pub fn note_success(&mut self, point: Point) {
+        for back in 0..2 {
+            if let Some(earlier) = self.earlier(back) {
+                self.successes[self.mover() as usize][earlier.index()][back] = Some(point);
+            }
         }
     }
 
-    /// Remembers that after `moves`, `color` reached its aim by `point`.
-    pub fn note_success(&mut self, moves: &[Point], color: Color, point: Point) {
-        for (back, earlier) in moves.iter().rev().take(2).enumerate() {
-            self.successes[color as usize][earlier.index()][back] = Some(point);
+    /// Lists the `most` promising of the attacker's `points`, some of which may be `fours`.
+    pub fn list_attacks(&mut self, points: Bits, fours: Bits, most: usize, list: &mut Vec<Edge>) {
+        let (score, Position { stones, rule, .. }) = (self.rank(&points), self.position());
+        let threes = points_of_order(stones, rule, self.mover(), 3) - fours;
+        let in_line = [self.in_line_with(1), self.in_line_with(3)];
+        let won = [self.success(0), self.success(1)];
+        for (worth, point) in &mut self.ranked {
+            let follows = |back: usize| {
+                IN_LINE[back] * i32::from(in_line[back].contains(*point))
+                    + WON_ELSEWHERE[back] * i32::from(won[back] == Some(*point))
+            };
+            let force = THREE * i32::from(threes.contains(*point))
+                + FOUR * i32::from(fours.contains(*point));
+            *worth = -(*worth + force + follows(0) + follows(1));
         }
-    }
-
-    /// Lists the `most` promising of the attacker's `points`.
-    pub fn list_attacks(&mut self, points: Bits, most: usize, list: &mut Vec<Edge>) {
-        let mut ranked = std::mem::take(&mut self.ranked);
-        ranked.clear();
-        let worth = self.worth_of_attack();
-        ranked.extend(points.iter().map(move |point| (-worth(point), point)));
+        let ranked = &mut self.ranked;
         if ranked.len() > most {
             ranked.select_nth_unstable(most);
             ranked.truncate(most);
         }
         // Ties must fall the same way whatever the library's selection does.
         ranked.sort_unstable();
-        let doubt = (PROMISING - self.score()).max(0);
-        for &(rank, point) in &ranked {
+        let doubt = (PROMISING - score).max(0);
+        for &(rank, point) in ranked.iter() {
             let gap = (rank - ranked[0].0 + doubt).min(4096);
             let guess = [35 + gap / 2 + gap * gap / 560, 40 * 4096 / (4096 + gap * gap * 9 / 32)];
             list.push(Edge::new((point, None), guess));
         }
-        self.ranked = ranked;
     }
 
-    pub fn list_defences(&self, points: Bits, list: &mut Vec<Edge>) {
-        let (logit, held) = (self.logits(), self.success(0));
-        let fours = self.tracker.fours(self.tracker.turn().color);
-        let worth = |point| {
-            logit(point)
-                + HELD_ELSEWHERE * i32::from(held == Some(point))
-                + COUNTER_FOUR * i32::from(fours.contains(point))
-        };
-        let best = points.iter().map(worth).max().unwrap_or(0);
-        let hardest = 31 + (PROMISING + self.score()).max(0) / 16;
-        for point in points.iter() {
-            let gap = (best - worth(point)).min(4096);
+    pub fn list_defences(&mut self, points: Bits, fours: Bits, list: &mut Vec<Edge>) {
+        let (score, held) = (self.rank(&points), self.success(0));
+        for (worth, point) in &mut self.ranked {
+            *worth += HELD_ELSEWHERE * i32::from(held == Some(*point))
+                + COUNTER_FOUR * i32::from(fours.contains(*point));
+        }
+        let best = self.ranked.iter().map(|&(worth, _)| worth).max().unwrap_or(0);
+        let hardest = 31 + (PROMISING + score).max(0) / 16;
+        for &(worth, point) in &self.ranked {
+            let gap = (best - worth).min(4096);
             let guess = [hardest * 4096 / (4096 + gap * gap / 16), 10 + gap * 27 / 64];
             list.push(Edge::new((point, None), guess));
         }
     }
 
-    /// The network's score for the mover.
-    fn score(&self) -> i32 {
-        let turn = self.tracker.turn();
-        self.network.score(self.sums[self.moves.len()].of(turn.color), turn)
+    /// Lists `points` with their logits, and returns the mover's score.
+    fn rank(&mut self, points: &Bits) -> i32 {
+        let (score, summary) = self.evaluation.score();
+        self.ranked.clear();
+        self.evaluation.policy(&summary, points, &mut self.ranked);
+        score
     }
 
-    /// The network's logit for each of the mover's moves.
-    fn logits(&self) -> impl Fn(Point) -> i32 {
-        let logit = self.network.logits(self.tracker.turn());
-        move |point| logit(self.tracker.classes()[point.index()])
-    }
-
-    fn worth_of_attack(&self) -> impl Fn(Point) -> i32 {
-        let (logit, attacker) = (self.logits(), self.tracker.turn().color as usize);
-        let in_line = [self.in_line_with(1), self.in_line_with(3)];
-        let won = [self.success(0), self.success(1)];
-        move |point| {
-            let force = match self.tracker.classes()[point.index()][attacker].force() {
-                Force::Quiet => 0,
-                Force::Three => THREE,
-                _ => FOUR,
-            };
-            let follows = |back: usize| {
-                IN_LINE[back] * i32::from(in_line[back].contains(point))
-                    + WON_ELSEWHERE[back] * i32::from(won[back] == Some(point))
-            };
-            logit(point) + force + follows(0) + follows(1)
-        }
-    }
-
-    /// The move that was played `back` moves before the last.
-    fn earlier(&self, back: usize) -> Option<Point> {
-        self.moves.iter().rev().nth(back).copied()
+    fn mover(&self) -> Color {
+        self.position().turn.color
     }
 
     fn success(&self, back: usize) -> Option<Point> {
-        self.successes[self.tracker.turn().color as usize][self.earlier(back)?.index()][back]
+        self.successes[self.mover() as usize][self.earlier(back)?.index()][back]
     }
 
     /// The points that may share a window with an [`Self::earlier`] stone of the mover.
     fn in_line_with(&self, back: usize) -> Bits {
-        let (mut points, stones) = (Bits::EMPTY, self.tracker.stones());
+        let (mut points, stones) = (Bits::EMPTY, self.position().stones);
         let Some(centre) = self.earlier(back) else { return points };
-        let is_free = |point: &Point| !stones.of(!self.tracker.turn().color).contains(*point);
+        let is_free = |point: &Point| !stones.of(!self.mover()).contains(*point);
         for axis in &Geometry::of(stones.size()).axes {
             let before = std::iter::successors(axis.previous(centre), |&at| axis.previous(at));
             let after = std::iter::successors(axis.next(centre), |&at| axis.next(at));

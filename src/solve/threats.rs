@@ -6,10 +6,9 @@ use super::guide::{FORCED, Guide};
 use super::proof::{Attack, Edge, Options, Play, Win};
 use super::vcf::Vcf;
 use super::zone::zone;
-use crate::game::{Color, Position, Rule, Stones, Turn, stone_key};
+use crate::game::{Color, Position, Rule, Stones, stone_key};
 use crate::grid::{Bits, Point};
-use crate::patterns::threats::Tactics;
-use crate::patterns::tracker::{Class, Force};
+use crate::patterns::threats::{Forcing, Situation, Tactics, points_of_order};
 use crate::runtime::Budget;
 
 /// The fours and the nodes of the quick searches: for the attacker's win, for its threat, and for
@@ -24,35 +23,37 @@ const LIKELY_FIRST: usize = 72;
 const LISTING_NODES: u64 = 6;
 
 pub struct Threats {
-    rule: Rule,
     reach: Reach,
-    stones: Stones,
-    turn: Turn,
     key: u64,
-    moves: Vec<Point>,
     /// The attacker's first move is one of these.
     firsts: Bits,
+    /// It has the position.
     guide: Guide,
 }
 
 impl Threats {
     pub fn new(position: Position<'_>, reach: Reach) -> Self {
-        let Position { stones, rule, turn, .. } = position;
-        let (firsts, guide) = (stones.empty_points(), Guide::new(position));
-        Self { rule, reach, stones: *stones, turn, key: 0, moves: Vec::new(), firsts, guide }
+        Self { reach, key: 0, firsts: position.stones.empty_points(), guide: Guide::new(position) }
     }
 
     fn position(&self) -> Position<'_> {
-        Position { stones: &self.stones, rule: self.rule, turn: self.turn, moves: &[] }
+        self.guide.position()
     }
 
     fn legal(&self) -> Bits {
-        self.position().allowed(self.stones.empty_points())
+        self.position().allowed(self.position().stones.empty_points())
+    }
+
+    /// A quick search for the mover's win by at most `turns` fours.
+    fn quick_win(&self, turns: u16, limits: (u16, u64), budget: &mut Budget) -> Option<Vec<Point>> {
+        let Position { stones, rule, turn, .. } = self.position();
+        quick_win(rule, stones, turn.color, turns, limits, budget)
     }
 
     /// The attacker's win by at most `turns` fours if the defender, who is to move, passed.
     fn threat(&self, turns: u16, budget: &mut Budget) -> Option<Vec<Point>> {
-        let (rule, stones, attacker) = (self.rule, &self.stones, !self.turn.color);
+        let Position { stones, rule, turn, .. } = self.position();
+        let attacker = !turn.color;
         if self.reach == Reach::Plain {
             return Vcf::quick(rule, attacker).find(stones, turns.min(1), budget);
         }
@@ -66,56 +67,55 @@ impl Threats {
     }
 
     /// The attacker's moves that may be threats, when it need not block a four.
-    fn candidates(&self, turns: u16) -> Bits {
-        let (tracker, attacker) = (&self.guide.tracker, self.turn.color);
-        let makes_shape =
-            |point: &Point| tracker.classes()[point.index()][attacker as usize] != Class::NONE;
-        let threes = tracker.points(attacker, Force::Three);
-        let quiet = match (self.reach, tracker.quiet_defences()) {
+    fn candidates(&self, forcing: &Forcing, turns: u16) -> Bits {
+        let position @ Position { stones, rule, turn, .. } = self.position();
+        let of_order = |order| points_of_order(stones, rule, turn.color, order);
+        let quiet = match (self.reach, forcing.situation) {
             _ if turns < 2 => Bits::EMPTY,
             // Under the threat of a double threat, a move is in time only if it also defends.
-            (Reach::Plain, Some(stops)) => threes & stops,
-            (Reach::Plain, None) => threes,
-            (_, Some(stops)) => stops,
-            (Reach::Bold, None) if self.moves.is_empty() => self.firsts,
-            (Reach::All, None) => self.stones.empty_points(),
-            (_, None) => self.stones.empty_points().iter().filter(makes_shape).collect(),
+            (Reach::Plain, Situation::Defending(stops)) => of_order(3) & stops,
+            (Reach::Plain, _) => of_order(3),
+            (_, Situation::Defending(stops)) => stops,
+            (Reach::Bold, _) if self.guide.depth() == 0 => self.firsts,
+            (Reach::All, _) => stones.empty_points(),
+            _ => of_order(2),
         };
-        tracker.allowed(attacker, quiet | tracker.fours(attacker))
+        position.allowed(quiet | forcing.fours)
     }
 
     /// Whether the attacker's last move was its first, or had to answer a four or a three.
     fn needs_no_threat(&mut self) -> bool {
-        let earlier = &self.moves[..self.moves.len() - 1];
-        self.guide.follow(earlier);
-        let (tracker, defender) = (&self.guide.tracker, self.turn.color);
-        earlier.is_empty()
-            || tracker.has(defender, Force::Win)
-            || tracker.has(defender, Force::Double)
+        let last = self.guide.earlier(0).expect("the attacker has moved");
+        self.guide.undo();
+        let is_free =
+            self.guide.depth() > 0 && Forcing::of(self.position()).situation == Situation::Free;
+        self.guide.play(last);
+        !is_free
     }
 
     /// Those of the `legal` points that may stop `threat`, and the most turns in which the others
     /// lose.
     fn answers(
         &self,
-        legal: Bits,
+        (legal, forcing): (Bits, &Forcing),
         threat: Vec<Point>,
         turns: u16,
         budget: &mut Budget,
     ) -> (Bits, u16) {
-        let (rule, defender, threat) = (self.rule, self.turn.color, Win::by_fours(threat));
-        let fours = self.guide.tracker.fours(defender);
-        let near = self.guide.tracker.quiet_defences().map(|stops| stops | fours);
-        if let Some(near) =
-            near.or_else(|| zone(&self.stones, rule, !defender, &threat.line, budget))
-        {
+        let Position { stones, rule, turn, .. } = self.position();
+        let (defender, threat, fours) = (turn.color, Win::by_fours(threat), forcing.fours);
+        let near = match forcing.situation {
+            Situation::Defending(answers) => Some(answers),
+            _ => zone(stones, rule, !defender, &threat.line, budget),
+        };
+        if let Some(near) = near {
             return (legal & near, threat.turns);
         }
         // Where a stone anywhere might matter, each is tried. The threat's own point is kept, so
         // that the proof has a natural line to show.
         let (mut answers, mut longest) = (legal, threat.turns);
         for point in (legal - fours).iter().filter(|&point| point != threat.line[0]) {
-            let mut stones = self.stones;
+            let mut stones = *stones;
             stones.place(point, defender);
             if let Some(line) = quick_win(rule, &stones, !defender, turns, QUICK_WIN, budget) {
                 longest = longest.max(Win::by_fours(line).turns);
@@ -148,17 +148,13 @@ impl Attack for Threats {
     }
 
     fn play(&mut self, (point, _): Play) {
-        self.stones.place(point, self.turn.color);
-        self.key ^= stone_key(self.turn.color, point);
-        self.turn.color = !self.turn.color;
-        self.moves.push(point);
+        self.key ^= stone_key(self.position().turn.color, point);
+        self.guide.play(point);
     }
 
     fn undo(&mut self, (point, _): Play) {
-        self.moves.pop();
-        self.turn.color = !self.turn.color;
-        self.key ^= stone_key(self.turn.color, point);
-        self.stones.remove(point);
+        self.guide.undo();
+        self.key ^= stone_key(self.position().turn.color, point);
     }
 
     fn attacks(&mut self, turns: u16, list: &mut Vec<Edge>, budget: &mut Budget) -> Options {
@@ -169,8 +165,12 @@ impl Attack for Threats {
         if turns == 0 {
             return Options::Failed;
         }
-        let allowed = if self.moves.is_empty() { self.firsts } else { self.stones.empty_points() };
-        let line = quick_win(self.rule, &self.stones, self.turn.color, turns, QUICK_WIN, budget);
+        let allowed = if self.guide.depth() == 0 {
+            self.firsts
+        } else {
+            self.position().stones.empty_points()
+        };
+        let line = self.quick_win(turns, QUICK_WIN, budget);
         if let Some(line) = line.filter(|line| allowed.contains(line[0])) {
             return Options::Won(Win::by_fours(line));
         }
@@ -179,11 +179,16 @@ impl Attack for Threats {
         }
         let most = match self.reach {
             Reach::Plain | Reach::All => usize::MAX,
-            _ if self.moves.len() < 2 => LIKELY_FIRST,
+            _ if self.guide.depth() < 2 => LIKELY_FIRST,
             _ => LIKELY,
         };
-        self.guide.follow(&self.moves);
-        self.guide.list_attacks(self.candidates(turns) & allowed, most, list);
+        let forcing = Forcing::of(self.position());
+        self.guide.list_attacks(
+            self.candidates(&forcing, turns) & allowed,
+            forcing.fours,
+            most,
+            list,
+        );
         budget.spend(LISTING_NODES);
         Options::Listed(0)
     }
@@ -202,17 +207,14 @@ impl Attack for Threats {
         if threat.is_none() && !(self.reach == Reach::Bold && self.needs_no_threat()) {
             return Options::Failed;
         }
-        let (legal, defender) = (self.legal(), self.turn.color);
-        if legal.is_empty()
-            || quick_win(self.rule, &self.stones, defender, u16::MAX, QUICK_COUNTER, budget)
-                .is_some()
-        {
+        let legal = self.legal();
+        if legal.is_empty() || self.quick_win(u16::MAX, QUICK_COUNTER, budget).is_some() {
             return Options::Failed;
         }
-        self.guide.follow(&self.moves);
-        let (answers, longest) =
-            threat.map_or((legal, 0), |threat| self.answers(legal, threat, turns, budget));
-        self.guide.list_defences(answers, list);
+        let forcing = Forcing::of(self.position());
+        let (answers, longest) = threat
+            .map_or((legal, 0), |threat| self.answers((legal, &forcing), threat, turns, budget));
+        self.guide.list_defences(answers, forcing.fours, list);
         budget.spend(LISTING_NODES);
         Options::Listed(longest)
     }
@@ -222,6 +224,6 @@ impl Attack for Threats {
     }
 
     fn note_success(&mut self, (point, _): Play) {
-        self.guide.note_success(&self.moves, self.turn.color, point);
+        self.guide.note_success(point);
     }
 }

@@ -13,7 +13,7 @@ use crate::runtime::Budget;
 /// A limit on the number of fours that no board can reach.
 pub const ANY_LENGTH: u16 = 1000;
 
-/// A search for one attacker. It remembers its failures, so it serves one root position.
+/// A search for one attacker. A thorough one remembers its failures, so it serves one root position.
 pub struct Vcf {
     rule: Rule,
     attacker: Color,
@@ -330,10 +330,7 @@ fn overlaps<L: Lanes>(lanes: L, starts: &[L::Set; 4]) -> L::Set {
 fn fives_after<L: Lanes>(lanes: L, threes: &[L::Set; 4], empty: L::Set, point: Point) -> L::Set {
     let (stone, mut through) = (lanes.only(point), *threes);
     unroll!(direction in [0, 1, 2, 3] {
-        let step = lanes.geometry().axes[direction].step;
-        let two = stone | stone.lower(step);
-        let four = two | two.lower(2 * step);
-        through[direction] = through[direction] & (four | four.lower(step));
+        through[direction] = through[direction] & lanes.geometry().axes[direction].starts_through(stone);
     });
     (covered(lanes, &through) & empty) - stone
 }

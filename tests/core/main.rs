@@ -3,10 +3,11 @@
 mod agents;
 mod board;
 mod endgames;
+mod forcing;
 mod generate;
 mod literal;
+mod network;
 mod parallel;
 mod priors;
 mod shapes;
 mod solve;
-mod tracker;

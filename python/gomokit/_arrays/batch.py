@@ -158,7 +158,7 @@ def evaluate(
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.float32]:
-    """The mover's value from the shapes alone, `(N,)` float32 in [-1, 1].
+    """The mover's value without search, `(N,)` float32 in [-1, 1].
 
     It is exactly 1 or -1 only where the game is over or one threat decides it.
 

@@ -51,6 +51,7 @@ class MCTS(BatchAgent):
 
     Args:
         evaluator: Maps float32 planes `(B, C, S, S)` to logits `(B, S*S)` and values `(B,)`.
+            `None` is the built-in network, which needs no planes and never calls Python.
         simulations: For each search, beside those kept from the search before.
         method: "gumbel" or "puct".
         planes: The planes that `evaluator` expects.
@@ -78,7 +79,7 @@ class MCTS(BatchAgent):
 
     def __init__(
         self,
-        evaluator: Evaluator,
+        evaluator: Evaluator | None,
         simulations: int = 64,
         method: str = "gumbel",
         planes: str | Sequence[str] = "stones",
@@ -100,7 +101,10 @@ class MCTS(BatchAgent):
         pad: bool = False,
     ) -> None:
         super().__init__(seed)
-        self.evaluator, self.planes = check_evaluator(evaluator), inputs.planes(planes)
+        self.evaluator, self.planes = (
+            None if evaluator is None else check_evaluator(evaluator),
+            inputs.planes(planes),
+        )
         self._forest, self._searches = _core.Forest(), 0
         self._configure(
             simulations=simulations,
@@ -120,6 +124,7 @@ class MCTS(BatchAgent):
             leaves=leaves,
             pad=pad,
         )
+        self._shown_planes()
 
     def search(self, boards: Board | Iterable[Board], seconds: float | None = None) -> SearchResult:
         """Searches boards of one rule and size. One board in gives no batch axis out.
@@ -156,7 +161,7 @@ class MCTS(BatchAgent):
         options = {**self._options, **(_IN_EARNEST if in_earnest else {})}
         return {
             "options": options,
-            "planes": self.planes,
+            "planes": self._shown_planes(),
             "reuse": options["reuse"],
             "seed": inputs.seed(self.seed),
             "evaluate": lambda planes: (*self._evaluate(planes), []),
@@ -188,11 +193,22 @@ class MCTS(BatchAgent):
         threads: int | None,
     ) -> SearchResult:
         limits = seconds, threads or options["threads"]
-        found = forest.search(boards, games, self._evaluate, self.planes, options, *limits)
+        found = forest.search(boards, games, self._evaluate, self._shown_planes(), options, *limits)
         return SearchResult(*found)
 
     def _evaluate(self, planes: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
+        assert self.evaluator is not None
         return answers(self.evaluator, planes, self._options["pad"])
+
+    def _shown_planes(self) -> str | Sequence[str] | None:
+        """`None` tells the core to use the built-in network."""
+        if self.evaluator is not None:
+            return self.planes
+        if self.planes != "stones" or self._options["pad"]:
+            raise ValueError(
+                "planes and pad are for an evaluator; the built-in network has its own"
+            )
+        return None
 
     def _configure(self, **given: Any) -> None:
         """`given` keeps the `None` of a default that follows another option."""
@@ -200,7 +216,7 @@ class MCTS(BatchAgent):
 
     def _settings(self) -> dict[str, Any]:
         # Shards store these. What cannot change a game is left out, and so is the usual one leaf.
-        options = {**self._options, "planes": self.planes, "seed": self.seed}
+        options = {**self._options, "planes": self._shown_planes(), "seed": self.seed}
         unstored = ["threads", "pad", *(["leaves"] if options["leaves"] == 1 else [])]
         return {name: value for name, value in options.items() if name not in unstored}
 

@@ -133,8 +133,9 @@ def examine(
     on_depth: Callable[[Analysis], object] | None,
     workers: int = 1,
     memory: _core.Memory | None = None,
+    network: _core.Weights | None = None,
 ) -> Analysis | list[Analysis]:
-    """`analyse`, with an engine's threads for each board and its memory."""
+    """`analyse`, with an engine's threads for each board, its memory and its weights."""
     # A copy, as on_depth may play on the board.
     boards = [board.copy()] if isinstance(board, Board) else inputs.boards(board)
     if on_depth is not None and not callable(on_depth):
@@ -153,6 +154,7 @@ def examine(
         on_depth=None if on_depth is None else lambda *got: on_depth(_analysis(boards[0], *got)),
         workers=workers,
         memory=memory,
+        network=network,
     )
     analyses: list[Any] = [
         found and _analysis(one, *found) for one, found in zip(boards, results, strict=True)

@@ -104,15 +104,18 @@ class Native(BatchAgent):
     _FILLS_A_DEVICE = False
 
     def actions(self, boards: Sequence[Board], seeds: Sequence[int]) -> list[int]:
-        return _core.native_actions(self._settings(), boards, seeds, THREADS.get())
+        return _core.native_actions(self._for_the_core(), boards, seeds, THREADS.get())
 
     def _choices(
         self, boards: list[Board], seeds: Sequence[int], threads: int | None
     ) -> list[Choice]:
-        choices = _core.native_choices(self._settings(), boards, seeds, threads)
+        choices = _core.native_choices(self._for_the_core(), boards, seeds, threads)
         return [Choice(*choice) for choice in choices]
 
     def _native(self, in_earnest: bool) -> dict[str, Any] | None:
+        return self._for_the_core()
+
+    def _for_the_core(self) -> dict[str, Any]:
         return self._settings()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
@@ -9,6 +10,7 @@ from gomokit import _core
 from gomokit._core import Board
 from gomokit._support import inputs
 from gomokit.agents._base import Native, check_playable
+from gomokit.agents._weights import Weights
 
 if TYPE_CHECKING:
     from gomokit._search.results import Analysis
@@ -20,8 +22,9 @@ _NODES = 10_000
 class Engine(Native):
     """Plays by the search of `gomokit.analyse`, by default with 10,000 nodes a move.
 
-    `seed` decides its ties. With `nodes` alone, the same board always gets the same move.
-    `workers` threads search each position together, which needs a budget of `seconds`.
+    `seed` decides its ties. With `nodes` alone, the same board always gets the same move; with
+    `seconds`, each move builds on what the earlier ones found. `workers` threads search each
+    position together, which needs `seconds`. `weights` is a file to replace the built-in ones.
 
     >>> board = Board("h8 a1 i8 a3 j8 g8 k8")
     >>> board.name(Engine(nodes=1000)(board))
@@ -30,7 +33,10 @@ class Engine(Native):
 
     # These also serve older pickles.
     workers = 1
-    _remembered: tuple[tuple[str, int], _core.Memory] | None = None
+    _weights: Weights | None = None
+    # What its analyses have found, and what its moves have.
+    _analysed: _core.Memory | None = None
+    _played: _core.Memory | None = None
 
     def __init__(
         self,
@@ -39,13 +45,25 @@ class Engine(Native):
         seed: int | None = 0,
         *,
         workers: int = 1,
+        weights: str | os.PathLike[str] | None = None,
     ) -> None:
         super().__init__(seed)
         nodes = _NODES if nodes is None and seconds is None else nodes
         self.nodes = None if nodes is None else inputs.count("nodes", nodes, least=1)
         self.seconds = None if seconds is None else inputs.amount("seconds", seconds)
         self.workers = inputs.count("workers", workers, least=1)
+        self.weights = weights
         Native.actions(self, [], [])  # Refuses a bad budget now, not in the middle of a game.
+
+    @property
+    def weights(self) -> str | os.PathLike[str] | None:
+        """The file that its weights were read from. Assigning to it reads one."""
+        return self._weights.path if self._weights else None
+
+    @weights.setter
+    def weights(self, path: str | os.PathLike[str] | None) -> None:
+        self._weights = None if path is None else Weights.read(path)
+        self._analysed = self._played = None
 
     def analyse(
         self,
@@ -59,17 +77,26 @@ class Engine(Native):
         """As `gomokit.analyse` with this engine's budget, but keeping what earlier calls found.
 
         So a position that was seen before, or one that follows from it, is searched more deeply.
-        A board of another rule or size starts afresh. The engine's own moves are not affected.
+        The engine's own moves are not affected.
         """
         from gomokit._search.scoring import examine
 
         if not isinstance(board, Board):
             raise TypeError(f"expected a Board, not {type(board).__name__}")
-        game, remembered = (board.rule, board.size), self._remembered
-        if remembered is None or remembered[0] != game:
-            remembered = self._remembered = game, _core.Memory()
-        budget, narrowed = (self._settings()["nodes"], self.seconds), (moves, exclude)
-        found = examine(board, *budget, top, 1, *narrowed, on_depth, self.workers, remembered[1])
+        self._analysed = self._analysed or _core.Memory()
+        found = examine(
+            board,
+            self._settings()["nodes"],
+            self.seconds,
+            top,
+            threads=1,
+            moves=moves,
+            exclude=exclude,
+            on_depth=on_depth,
+            workers=self.workers,
+            memory=self._analysed,
+            network=self._network(),
+        )
         return cast("Analysis", found)
 
     def swap2(self, board: Board) -> str | list[int]:
@@ -79,9 +106,9 @@ class Engine(Native):
         """
         check_playable(board)
         seats, area = _core.Seats.in_swap2(board), board.size**2
-        plan = seats.plan(self._settings())
+        plan = seats.plan(self._for_the_core())
         if plan == [area + 2]:
-            plan = seats.after(area + 2).plan(self._settings())
+            plan = seats.after(area + 2).plan(self._for_the_core())
         return plan if plan[0] < area else ["black", "white"][plan[0] - area]
 
     def _settings(self) -> dict[str, Any]:
@@ -91,8 +118,21 @@ class Engine(Native):
         # Datasets store these, and those of a single worker have no such entry.
         if (workers := inputs.count("workers", self.workers, least=1)) > 1:
             settings["workers"] = workers
-        return settings
+        return settings | ({"weights": self._weights.digest} if self._weights else {})
+
+    def _network(self) -> _core.Weights | None:
+        return self._weights.network if self._weights else None
+
+    def _for_the_core(self) -> dict[str, Any]:
+        extras: dict[str, Any] = {"network": self._network()}
+        if self.seconds is not None:
+            extras["memory"] = self._played = self._played or _core.Memory()
+        return self._settings() | extras
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts with nothing remembered."""
-        return {name: value for name, value in vars(self).items() if name != "_remembered"}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("_analysed", "_played")
+        }

@@ -87,6 +87,12 @@ impl<S: Set> Windows<S> {
         sets
     }
 
+    /// The points that fit an open four.
+    #[inline(always)]
+    pub fn open_fours(&self, none: S, axis: &Axis) -> S {
+        self.open(axis, self.pairs(axis), 0) | self.open_by_long_wings(none, axis)[0]
+    }
+
     #[inline(always)]
     fn at_least(&self, stones: usize) -> S {
         self.tails[stones] | self.tails[stones - 1] & self.own[0]

@@ -75,7 +75,7 @@ impl Line {
     /// The shape made by the windows and rows that touch the points `first..=last`, looking
     /// five points beyond them.
     #[inline(always)]
-    pub fn shape_through(self, rule: Rule, color: Color, first: u32, last: u32) -> Option<Shape> {
+    fn shape_through(self, rule: Rule, color: Color, first: u32, last: u32) -> Option<Shape> {
         let goal = rule.goal(color);
         let length = goal.length() as u32;
         let windows = self.windows(goal) & span(first.saturating_sub(length - 1), last);

@@ -13,7 +13,7 @@ mod sixes;
 
 pub use counts::{Group, count_shapes, list_shapes};
 pub use fives::Windows;
-pub use line::{Line, line_shape};
+pub use line::line_shape;
 pub use points::{Combined, DoubleThreat, ShapeSets, write_point_shapes};
 
 use crate::game::Rule;
@@ -95,14 +95,6 @@ impl Shape {
             6 => &SIX_LADDER,
             5 => &FIVE_LADDER,
             _ => &[],
-        }
-    }
-
-    /// The rule's two shapes of order two.
-    pub const fn twos(rule: Rule) -> [Self; 2] {
-        match rule.row_length() {
-            6 => [Self::LiveTwo, Self::SleepingTwo],
-            _ => [Self::OpenTwo, Self::ClosedTwo],
         }
     }
 

@@ -83,7 +83,7 @@ impl<S: Set> ShapeSets<S> {
 
     /// Each point's code, as a set for each binary digit: 0, or 1 + its place in the ladder.
     #[inline(always)]
-    pub fn digits<L: Lanes<Set = S>>(&self, lanes: L) -> [S; 4] {
+    fn digits<L: Lanes<Set = S>>(&self, lanes: L) -> [S; 4] {
         let mut digits = [lanes.none(); 4];
         unroll!(digit in [0, 1, 2, 3] {
             for index in 0..MOST_SHAPES {

@@ -1,11 +1,10 @@
 //! Wins that are one turn away, and the stones that stop them.
-//!
-//! [`Tactics::of`] reads them from bitboards. The tracker has them at hand, and gives the same
-//! answers.
 
 pub mod fives;
+mod forcing;
 mod windows;
 
+pub use forcing::{Forcing, Situation, points_of_order};
 pub use windows::{Window, common_stops, defences, surviving, threats, windows};
 
 use crate::game::{Board, Position, Turn, renju};
@@ -72,7 +71,7 @@ impl Tactics {
 /// Whether the mover wins by one of `doubles`: points that leave the opponent no win and make two
 /// threats that one stone cannot stop. The point must be legal, and so must some reply, since a
 /// side that cannot move has drawn.
-pub fn wins_by_double_threat(position: Position<'_>, doubles: Bits) -> bool {
+fn wins_by_double_threat(position: Position<'_>, doubles: Bits) -> bool {
     let Position { stones, rule, turn, .. } = position;
     let leaves_a_reply = |point| {
         let mut stones = *stones;

@@ -1,11 +1,13 @@
 //! The built-in players.
 
 mod blocker;
+mod engine;
 mod greedy;
 mod native;
 mod seated;
 mod short_rows;
 
+pub use engine::Engine;
 pub use native::{Native, move_seed};
 pub use seated::SeatedEngine;
 

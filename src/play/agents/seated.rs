@@ -1,13 +1,12 @@
 //! The engine in either seat of an opening rule.
 
-use std::time::Duration;
-
-use crate::eval::evaluate;
+use super::{Engine, move_seed};
+use crate::eval::evaluate_with;
 use crate::game::opening_rules::{Action, Alternative, SeatedGame, Step, equivalent_points};
 use crate::game::{Board, Color};
 use crate::grid::{Bits, Point};
 use crate::runtime::{Budget, Rng, seeded};
-use crate::search::{Request, analyse};
+use crate::search::analyse;
 
 /// It searches the most level of so many random placements.
 const TRIES: usize = 96;
@@ -16,11 +15,9 @@ const SEARCHES: usize = 16;
 /// A value no further from 0 is as good for one colour as for the other.
 const LEVEL: f32 = 0.1;
 
-/// Each search gets all the `nodes`, and a share of the `time`.
+/// Each search gets all the engine's nodes, and a share of its time.
 pub struct SeatedEngine<'a> {
-    pub nodes: Option<u64>,
-    pub time: Option<Duration>,
-    pub workers: usize,
+    pub engine: &'a Engine,
     pub seed: u64,
     pub interrupted: &'a dyn Fn() -> bool,
 }
@@ -43,15 +40,10 @@ impl SeatedEngine<'_> {
             (Some(_), Some(Step::Swap(_) | Step::Announce(_))) => return self.level_stones(game),
             (Some(_), _) => Action::Point(ranked()[0].0),
             (None, _) => {
-                let budget = &mut Budget::new(self.nodes, self.time, self.interrupted);
-                let request = Request { is_playing: true, ..self.request() };
-                Action::Point(analyse(game.board(), request, budget).candidates[0].line[0])
+                let seed = move_seed(self.seed, 0, game.board());
+                Action::Point(self.engine.play(game.board(), seed, self.interrupted))
             }
         }]
-    }
-
-    fn request(&self) -> Request<'static> {
-        Request { workers: self.workers, ..Request::DEEPEST }
     }
 
     fn choice(&self, game: &SeatedGame, alternative: Option<Alternative>) -> Action {
@@ -79,7 +71,7 @@ impl SeatedEngine<'_> {
         let rng = &mut seeded(self.seed ^ game.board().key());
         let mut tries: Vec<(f32, Board)> = (0..TRIES)
             .map(|_| placed_at_random(game.clone(), rng))
-            .map(|board| (static_value(&board).abs(), board))
+            .map(|board| (self.static_value(&board).abs(), board))
             .collect();
         tries.sort_by(|a, b| a.0.total_cmp(&b.0));
         tries.dedup_by(|a, b| a.1 == b.1);
@@ -96,7 +88,7 @@ impl SeatedEngine<'_> {
     fn ranked(&self, board: &Board, mut points: Bits) -> Vec<(Point, f32)> {
         let best_first = |moves: &mut Vec<(Point, f32)>| moves.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut moves =
-            points.iter().map(|point| (point, -static_value(&board.after(point)))).collect();
+            points.iter().map(|point| (point, -self.static_value(&board.after(point)))).collect();
         best_first(&mut moves);
         moves.retain(|&(point, _)| {
             let is_new = points.contains(point);
@@ -113,13 +105,15 @@ impl SeatedEngine<'_> {
 
     /// The mover's, with one part in `parts` of any time limit.
     fn value(&self, board: &Board, parts: usize) -> f32 {
-        let time = self.time.map(|time| time / parts as u32);
-        analyse(board, self.request(), &mut Budget::new(self.nodes, time, self.interrupted)).value
+        let time = self.engine.time.map(|time| time / parts as u32);
+        let budget = &mut Budget::new(self.engine.nodes, time, self.interrupted);
+        analyse(board, self.engine.request(board.rule()), budget).value
     }
-}
 
-fn static_value(board: &Board) -> f32 {
-    evaluate(board.position()).expect("one colour at most has won")
+    fn static_value(&self, board: &Board) -> f32 {
+        let network = self.engine.request(board.rule()).network;
+        evaluate_with(board.position(), network).expect("one colour at most has won")
+    }
 }
 
 /// The board once the actor has placed all its stones, each likelier the nearer to the centre.
@@ -127,9 +121,8 @@ fn placed_at_random(mut game: SeatedGame, rng: &mut Rng) -> Board {
     let (actor, size) = (game.actor(), game.board().size());
     while game.actor() == actor && !game.legal_points().is_empty() {
         let draw = |point| {
-            let (row, col) = size.row_col(point);
-            let [down, right] = [row, col].map(|at| at as f64 - (size.side() - 1) as f64 / 2.0);
-            (point, -(1.0 - rng.f64()).ln() * (down.hypot(right) / 2.0).exp())
+            let distance = f64::from(size.off_centre(point)).sqrt();
+            (point, -(1.0 - rng.f64()).ln() * (distance / 2.0).exp())
         };
         let points = game.legal_points();
         let (point, _) =

@@ -55,6 +55,9 @@ impl Group {
         let nanos = players.iter().map(|player| match player {
             _ if self.is_new || run.series.is_native() => STARTING_NANOS,
             Player::Native(native, _) => native.nanos(size),
+            Player::Tree { settings, planes: None, .. } => {
+                settings.simulations as usize * Forest::network_nanos(size)
+            }
             Player::Tree { settings, .. } => {
                 settings.leaves.max(room.min(16)) * Forest::simulation_nanos(size)
             }
@@ -80,7 +83,7 @@ impl Group {
         self.request = None;
         let Some((1.., player)) = queues.max() else { return Ok(()) };
         let mut question = None;
-        if let Player::Tree { planes, .. } = &players[player] {
+        if let Player::Tree { planes: Some(planes), .. } = &players[player] {
             let trees = waiting(player).filter_map(Table::tree);
             question = Some(Question::of(trees, (planes, size), &run.buffers, run.workers)?);
         }

@@ -36,10 +36,10 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// Each player but the last kind has its own seed.
 pub enum Player {
     Native(Native, u64),
-    /// Tree search with the host's evaluator.
+    /// Tree search with the host's evaluator, or without `planes` with the built-in network.
     Tree {
         settings: Settings,
-        planes: Planes,
+        planes: Option<Planes>,
         reuses_trees: bool,
         seed: u64,
     },
@@ -115,11 +115,13 @@ impl Series {
     }
 
     fn is_native(&self) -> bool {
-        self.players.iter().all(|player| matches!(player, Player::Native(..)))
+        self.players
+            .iter()
+            .all(|player| matches!(player, Player::Native(..) | Player::Tree { planes: None, .. }))
     }
 
     fn has_trees(&self) -> bool {
-        self.players.iter().any(|player| matches!(player, Player::Tree { .. }))
+        self.players.iter().any(|player| matches!(player, Player::Tree { planes: Some(_), .. }))
     }
 }
 

@@ -6,6 +6,7 @@ use crate::grid::{Point, Size};
 use crate::play::agents::move_seed;
 use crate::play::samples::Labels;
 use crate::runtime::{child_seed, lock, seeded};
+use crate::search;
 use crate::search::mcts::{Answers, Tree};
 
 pub struct Finished {
@@ -38,6 +39,8 @@ struct Game {
     stage: Stage,
     /// The mover's search, or else the last one.
     tree: Option<Tree>,
+    /// What an engine that plays itself has found in this game.
+    memory: Option<search::Table>,
 }
 
 enum Stage {
@@ -128,7 +131,7 @@ impl Game {
         };
         let record =
             Finished { number, board, winner: None, fault: None, labels: Labels::default() };
-        Self { record, seed, stage: Stage::Open, tree: None }
+        Self { record, seed, stage: Stage::Open, tree: None, memory: None }
     }
 
     fn advance(&mut self, run: &Run<'_>, answers: &Answers, room: usize) {
@@ -158,23 +161,28 @@ impl Game {
     /// False if the series was stopped, which may have cut a search short.
     fn begin_move(&mut self, run: &Run<'_>, player: usize, room: usize) -> bool {
         let (series, board) = (run.series, &self.record.board);
-        match series.players[player] {
+        match &series.players[player] {
             Player::Hosted => {}
-            Player::Tree { settings, reuses_trees, seed, .. } => {
-                let (seed, earlier) = (move_seed(seed, self.seed, board), self.tree.take());
-                self.tree = Some(Tree::new(
-                    board.clone(),
-                    settings,
-                    seed,
-                    earlier.filter(|_| reuses_trees),
-                ));
+            Player::Tree { settings, planes, reuses_trees, seed } => {
+                let (seed, earlier) = (move_seed(*seed, self.seed, board), self.tree.take());
+                let mut tree =
+                    Tree::new(board.clone(), *settings, seed, earlier.filter(|_| *reuses_trees));
+                while planes.is_none() && !tree.is_done() {
+                    if run.is_stopped() {
+                        self.stage = Stage::Open;
+                        return false;
+                    }
+                    tree.advance();
+                    tree.answer_itself();
+                }
+                self.tree = Some(tree);
                 self.go_on_searching(series, room);
             }
             Player::Native(native, seed) => {
-                let (seed, is_stopped) = (move_seed(seed, self.seed, board), &|| run.is_stopped());
+                let (seed, is_stopped) = (move_seed(*seed, self.seed, board), &|| run.is_stopped());
                 let policy = &mut [0.0; Size::MAX * Size::MAX][..series.size.area()];
                 let (point, value) = match series.players.len() {
-                    1 => native.teach(board, seed, is_stopped, policy),
+                    1 => native.teach(board, seed, Some(&mut self.memory), is_stopped, policy),
                     _ => (native.play(board, seed, is_stopped), 0.0),
                 };
                 if run.is_stopped() {

@@ -13,6 +13,8 @@ use crate::grid::Size;
 use crate::patterns::Planes;
 use crate::runtime::{InvalidInput, OutOfMemory, Workers};
 
+const LEAVES_IN_A_TURN: usize = 16;
+
 /// The trees of the last search, by their games' keys.
 #[derive(Default)]
 pub struct Forest {
@@ -25,7 +27,8 @@ pub struct Search<'a> {
     pub boards: &'a [(Arc<Board>, u64, u64)],
     pub size: Size,
     pub settings: Settings,
-    pub planes: &'a Planes,
+    /// What the evaluator is shown. Without them, the built-in network answers instead.
+    pub planes: Option<&'a Planes>,
     pub time: Option<Duration>,
 }
 
@@ -46,11 +49,16 @@ impl Forest {
         5 * size.area()
     }
 
+    /// And how long the built-in network takes for a leaf.
+    pub const fn network_nanos(size: Size) -> usize {
+        20 * size.area()
+    }
+
     pub fn search<E: From<InvalidInput> + From<OutOfMemory> + Send>(
         &mut self,
         search: &Search<'_>,
         workers: &Workers,
-        mut evaluate: impl FnMut(Question) -> Result<Answers, E>,
+        evaluate: impl FnMut(Question) -> Result<Answers, E>,
         poll: impl Fn() -> Result<(), E>,
     ) -> Result<Findings, E> {
         let (start, mut earlier) = (Instant::now(), std::mem::take(&mut self.trees));
@@ -68,11 +76,32 @@ impl Forest {
         }
         drop(earlier);
 
+        match search.planes {
+            Some(planes) => {
+                self.grow(&mut trees, (search, planes), workers, evaluate, poll, start)?
+            }
+            None => grow_alone(&mut trees, search, workers, poll, start)?,
+        }
+        let findings = Findings::of(&mut trees, search.size);
+        let keys = search.boards.iter().map(|(_, key, _)| *key);
+        self.trees = keys.zip(trees).collect();
+        Ok(findings)
+    }
+
+    fn grow<E: From<OutOfMemory> + Send>(
+        &self,
+        trees: &mut [Tree],
+        (search, planes): (&Search<'_>, &Planes),
+        workers: &Workers,
+        mut evaluate: impl FnMut(Question) -> Result<Answers, E>,
+        poll: impl Fn() -> Result<(), E>,
+        start: Instant,
+    ) -> Result<(), E> {
         // Each tree that is not done, with the row of its first leaf among the answers.
         let mut growing: Vec<(&mut Tree, usize)> = trees.iter_mut().map(|t| (t, 0)).collect();
         let mut answers = Answers::default();
         loop {
-            let share = search.time.map_or(0.0, |time| start.elapsed().div_duration_f32(time));
+            let share = search.share_of_time(start);
             let nanos = search.settings.leaves * Self::simulation_nanos(search.size);
             let team = workers.for_work(growing.len(), nanos);
             let grow = |trees: &mut [(&mut Tree, usize)]| {
@@ -90,18 +119,48 @@ impl Forest {
                 (*first, rows) = (rows, rows + tree.leaves().len());
             }
             if rows == 0 {
-                break;
+                return Ok(());
             }
             let waiting = growing.iter().map(|(tree, _)| &**tree);
-            let setting = (search.planes, search.size);
-            answers = evaluate(Question::of(waiting, setting, &self.buffers, workers)?)?;
+            answers =
+                evaluate(Question::of(waiting, (planes, search.size), &self.buffers, workers)?)?;
         }
-
-        let findings = Findings::of(&mut trees, search.size);
-        let keys = search.boards.iter().map(|(_, key, _)| *key);
-        self.trees = keys.zip(trees).collect();
-        Ok(findings)
     }
+}
+
+impl Search<'_> {
+    fn share_of_time(&self, start: Instant) -> f32 {
+        self.time.map_or(0.0, |time| start.elapsed().div_duration_f32(time))
+    }
+}
+
+/// The trees take short turns, so that they share the time and Ctrl-C is seen.
+fn grow_alone<E: Send>(
+    trees: &mut [Tree],
+    search: &Search<'_>,
+    workers: &Workers,
+    poll: impl Fn() -> Result<(), E>,
+    start: Instant,
+) -> Result<(), E> {
+    let rounds = LEAVES_IN_A_TURN.div_ceil(search.settings.leaves);
+    let nanos = rounds * search.settings.leaves * Forest::network_nanos(search.size);
+    let mut growing: Vec<&mut Tree> = trees.iter_mut().collect();
+    while !growing.is_empty() {
+        let grow = |trees: &mut [&mut Tree]| {
+            for tree in trees {
+                tree.note_time(search.share_of_time(start));
+                for _ in 0..rounds {
+                    tree.answer_itself();
+                    tree.advance();
+                }
+            }
+            Ok(())
+        };
+        let team = workers.for_work(growing.len(), nanos);
+        team.run(growing.chunks_mut(team.piece_len()), grow, &poll)?;
+        growing.retain(|tree| !tree.leaves().is_empty());
+    }
+    Ok(())
 }
 
 impl Findings {

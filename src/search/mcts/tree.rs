@@ -7,6 +7,7 @@ use super::gumbel::{self, Gumbel, Halving, best};
 use super::node::{Node, Prospect, last_resorts};
 use super::puct::{self, Puct};
 use super::shelf::Shelf;
+use crate::eval::logits_and_value;
 use crate::game::Board;
 use crate::grid::{Bits, Point, Symmetry};
 use crate::runtime::{Rng, seeded};
@@ -204,6 +205,20 @@ impl Tree {
         }
     }
 
+    /// Answers the leaves with the built-in network. The rule must have shapes.
+    pub fn answer_itself(&mut self) {
+        let (count, area) = (self.leaves().len(), self.board.size().area());
+        let mut logits = vec![0.0; count * area];
+        let answer = |(leaf, logits): (&Leaf, &mut [f32])| {
+            logits_and_value(leaf.board.position(), &leaf.open, logits)
+        };
+        // The network is symmetric, so a leaf's view would change nothing.
+        self.leaves.iter_mut().for_each(|leaf| leaf.view = Symmetry::IDENTITY);
+        let values: Vec<f32> =
+            self.leaves().iter().zip(logits.chunks_mut(area)).map(answer).collect();
+        self.absorb(logits.chunks(area).zip(values));
+    }
+
     /// Takes the evaluator's logits and value for each of the leaves, as it was seen.
     pub fn absorb<'a>(&mut self, answers: impl Iterator<Item = (&'a [f32], f32)>) {
         let (waiting, ahead) = (take(&mut self.waiting), take(&mut self.ahead));
@@ -313,7 +328,8 @@ impl Tree {
         moves
     }
 
-    fn is_done(&self) -> bool {
+    /// Whether no more simulations will be begun.
+    pub fn is_done(&self) -> bool {
         self.root.as_ref().is_some_and(|root| root.proven.is_some() || self.simulations_left == 0)
     }
 

@@ -1,0 +1,58 @@
+//! What an `Engine` has beside its budget: weights, a table and threads.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pyo3::prelude::*;
+
+use super::convert::{self, Integer};
+use crate::eval::Weights;
+use crate::runtime::InvalidInput;
+use crate::search::Table;
+
+const MOST_WORKERS: usize = 256;
+
+/// The networks of a file of weights.
+#[pyclass(name = "Weights", frozen, from_py_object, module = "gomokit._core")]
+#[derive(Clone)]
+pub struct PyWeights(pub Arc<Weights>);
+
+#[pymethods]
+impl PyWeights {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(Weights::read(file)?)))
+    }
+}
+
+/// What the searches with one set of weights have found.
+#[pyclass(frozen, from_py_object, module = "gomokit._core")]
+#[derive(Clone)]
+pub struct Memory(pub Arc<Table>);
+
+#[pymethods]
+impl Memory {
+    #[new]
+    fn new() -> Self {
+        Self(Arc::new(Table::for_nodes(u64::MAX)))
+    }
+}
+
+/// The threads for one position, which must have a `time` if they are several.
+pub fn worker_count(workers: Integer, time: Option<Duration>) -> PyResult<usize> {
+    let refusal = match convert::positive("workers", workers)? {
+        count if count > MOST_WORKERS => {
+            format!("workers must be at most {MOST_WORKERS}, not {count}")
+        }
+        2.. if time.is_none() => {
+            "several workers need seconds: a budget of nodes is for one".into()
+        }
+        count => return Ok(count),
+    };
+    Err(InvalidInput(refusal).into())
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PyWeights>()?;
+    module.add_class::<Memory>()
+}
