@@ -15,7 +15,7 @@ import numpy as np
 import gomokit as gk
 
 
-def values(_):
+def values():
     lines = (Path(__file__).parents[1] / "data/values.jsonl").read_text().splitlines()
     rows = [json.loads(line) for line in lines]
     boards = [gk.Board(row["moves"], row["rule"]) for row in rows]
@@ -27,7 +27,7 @@ def values(_):
         print(f"{name}: correlation {np.corrcoef(found, [row['value'] for row in rows])[0, 1]:.3f}")
 
 
-def calibration(_):
+def calibration():
     """The share of the points that goes to the side that `evaluate` favours."""
     for rule in "freestyle", "renju":
         data = gk.generate(None, 2000, rule, seed=7777, progress=False)
@@ -39,29 +39,22 @@ def calibration(_):
         print(rule, *(f"{level}: {points[near].mean():.0%}" for level, near in bins.items()))
 
 
-def timed(agent, seconds):
-    def move(board):
-        start = perf_counter()
-        action = agent(board)
-        seconds.append(perf_counter() - start)
-        return action
-
-    return move
-
-
-def match(options):
-    """One game at a time, so that neither side shares its core."""
-    ours, theirs = [], []
-    with gk.agents.External(options.engine, options.seconds, info={"thread_num": 1}) as peer:
-        peer(gk.Board("h8", options.rule))  # Its start is not counted.
-        players = timed(gk.agents.Engine(seconds=0.05), ours), timed(peer, theirs)
-        print(gk.arena(*players, 200, options.rule, threads=1, progress=False))
-    for name, seconds in ("gomokit", ours), ("peer", theirs):
-        mean, median, most = (1000 * measure(seconds) for measure in (np.mean, np.median, np.max))
-        print(f"{name}: ms a move: mean {mean:.1f}, median {median:.1f}, most {most:.1f}")
+def priors():
+    """How often the likeliest move is the one played in Gomocup games, after the eighth stone."""
+    lines = (Path(__file__).parents[3] / "shared/data/records/games.jsonl").read_text().splitlines()
+    greedy, hits = gk.agents.get("greedy"), []
+    for game in (game for game in map(json.loads, lines) if game["rule"] != "connect6"):
+        board = gk.Board(rule=game["rule"], size=game["size"])
+        for number, move in enumerate(game["moves"].split()):
+            if number >= 8:
+                hits.append(
+                    np.equal([gk.priors(board).argmax(), greedy(board)], board.action(move))
+                )
+            board.play(move)
+    print("priors {:.1%}, greedy {:.1%}, of {:,}".format(*np.mean(hits, 0), len(hits)))
 
 
-def generation(_):
+def generation():
     with TemporaryDirectory() as folder:
         start = perf_counter()
         data = gk.generate(folder, rule="renju", positions=100_000, progress=False)
@@ -87,7 +80,7 @@ def peak_of(job, folder, positions):
     return peak_megabytes()
 
 
-def memory(_):
+def memory():
     for positions in 100_000, 1_000_000, 4_000_000:
         with TemporaryDirectory() as folder:
             for job in "generating", "streaming":
@@ -96,7 +89,7 @@ def memory(_):
                 print(f"{job} {positions:,} positions: {peak:.0f} MB at the peak")
 
 
-def accelerator(_):
+def accelerator():
     """Self-play with a stand-in for a GPU, on which a call takes 1 ms, and 5 us a position."""
     centre_first = -np.hypot(*np.indices((15, 15)) - 7).astype(np.float32).ravel()
     batches = []
@@ -115,12 +108,8 @@ def accelerator(_):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    commands = parser.add_subparsers(required=True)
-    for measure in values, calibration, generation, memory, accelerator, match:
-        command = commands.add_parser(measure.__name__)
-        command.set_defaults(measure=measure)
-    command.add_argument("engine", help="a Gomocup engine's command")
-    command.add_argument("--rule", default="freestyle")
-    command.add_argument("--seconds", type=float, default=0.05, help="the peer's time a move")
-    options = parser.parse_args()
-    options.measure(options)
+    measures = {
+        one.__name__: one for one in (values, calibration, priors, generation, memory, accelerator)
+    }
+    parser.add_argument("measure", choices=measures)
+    measures[parser.parse_args().measure]()

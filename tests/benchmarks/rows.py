@@ -161,7 +161,7 @@ def rows():
         Row("forbidden_points", partial(on_grids, gk.forbidden_points), *omok, 60),
         Row("count_shapes", partial(on_grids, gk.count_shapes), *omok),
         Row("point_shapes", partial(on_grids, gk.point_shapes), *omok),
-        Row("evaluate", partial(on_grids, gk.evaluate), *omok, 15),
+        Row("evaluate", partial(on_grids, gk.evaluate), *omok, gain=0.2),
         Row("patterns planes", patterns, "numpy copy", patterns_copy, 1 / 6),
         Row("patterns planes, two threads", partial(patterns, 2), "one thread", patterns, 1.6),
         Row("solve, Renju wins by fours", partial(solving, "renju"), *quintet, 4),
