@@ -41,9 +41,7 @@ def fit(
     network: Network, batches: list[Batch], steps: int, rate: float, rng: np.random.Generator
 ) -> list[float]:
     """Returns the mean `losses` of the last tenth of the steps."""
-    optimizer = torch.optim.AdamW(
-        network.parameters(), rate, (0.9, 0.99), weight_decay=0.02, fused=True
-    )
+    optimizer = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.99), weight_decay=0.02)
     tables = [*network.line_units.parameters(), *network.line_channels.parameters()]
     history = []
     for step, batch in enumerate(islice(endless(batches, rng), steps)):

@@ -94,5 +94,6 @@ def play(engine: gk.agents.Engine, rule: str, size: int, positions: int, seed: l
 def save_games(path: Path, *job: Any) -> None:
     """`play`, into a file that is either whole or absent."""
     with (unfinished := path.with_suffix(".part")).open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **play(*job))
+        arrays: dict[str, Any] = play(*job)
+        np.savez_compressed(file, **arrays)
     unfinished.replace(path)

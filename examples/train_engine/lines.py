@@ -80,6 +80,6 @@ def lines_of(grids: NDArray[Any]) -> NDArray[np.uint16]:
             seen = bits(own, sign * down, sign * right) & (end - 1)
             sides.append(seen | end)
             stones |= seen
-        line = (sides[0] * np.uint16(SIDES) + sides[1]) * ((stones > 0) & (cells == 0))
+        line = (sides[0].astype(np.uint16) * SIDES + sides[1]) * ((stones > 0) & (cells == 0))
         lines[:, :, :, direction] = line.transpose(1, 2, 0, 3)
     return np.ascontiguousarray(lines.reshape(-1, count).T).reshape(count, -1, 2, 4)

@@ -87,6 +87,9 @@ def rounded(numbers: Tensor) -> Tensor:
 class Network(nn.Module):
     """For several rules with rows of one length, which learn from each other's games."""
 
+    traits: Tensor
+    alive: Tensor
+
     def __init__(self, rules: list[str]) -> None:
         super().__init__()
         roles = {rule: 2 if rule in ("renju", "connect6") else 1 for rule in rules}
@@ -94,9 +97,9 @@ class Network(nn.Module):
         count = len(self.variants)
         # White's shapes in Renju are those of freestyle.
         shapes = ["freestyle" if one == ("renju", 1) else one[0] for one in self.variants]
-        self.traits = nn.Buffer(torch.from_numpy(np.stack([traits(rule) for rule in shapes])))
+        self.register_buffer("traits", torch.from_numpy(np.stack([traits(one) for one in shapes])))
         alive = [[is_alive(line, 6 if "connect6" in rules else 5)] for line in LINES]
-        self.alive = nn.Buffer(torch.tensor(alive).float())
+        self.register_buffer("alive", torch.tensor(alive).float())
         self.line_units = Layer(self.traits.shape[2], LINE_UNITS, count, 4.0)
         self.line_channels = Layer(LINE_UNITS, CHANNELS, count)
         # What the traits do not say of a line.
