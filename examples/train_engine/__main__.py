@@ -73,7 +73,9 @@ def learn_round(options: argparse.Namespace, number: int) -> None:
         )
         torch.save(network.state_dict(), folder / f"{number}-{family}.pt")
         tensors |= network.export()
-    save_file(tensors, folder / f"{number}.safetensors")
+    # This file marks the round as done, so it must be whole or absent.
+    save_file(tensors, unfinished := folder / f"{number}.part")
+    unfinished.replace(folder / f"{number}.safetensors")
 
 
 def main() -> None:
