@@ -46,7 +46,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--size", type=int)
     parser.add_argument("--planes", help='"patterns" by default, where the rule has shapes')
     parser.add_argument("--minutes", type=float, default=2, help="in all, without the tests")
-    parser.add_argument("--tests", type=int, default=4, help="how often it plays greedy")
+    parser.add_argument(
+        "--tests", type=int, default=4, help="against greedy; the last is always run"
+    )
     parser.add_argument("--test-games", type=int, default=200)
     parser.add_argument("--value-scale", type=float, default=1.0)
     parser.add_argument("--rescale", action="store_true")
@@ -96,7 +98,7 @@ def main() -> None:
         unfinished.replace(checkpoint)
         for path in paths[-WINDOW_ROUNDS : 1 - WINDOW_ROUNDS]:
             shutil.rmtree(path)
-        between_tests = options.minutes / options.tests
+        between_tests = options.minutes / max(1, options.tests)
         if before // between_tests < minutes // between_tests or minutes >= options.minutes:
             test()
 
