@@ -6,6 +6,7 @@ It needs the extras `pettingzoo` and `sb3`.
 import json
 import pickle
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import interface
@@ -61,6 +62,19 @@ def objects():
     }
 
 
+def functions():
+    """As a `partial` or a user's transform holds them."""
+    modules = [import_module(f"gomokit{suffix}") for suffix in interface.MODULES]
+    things = {name: getattr(module, name) for module in modules for name in module.__all__}
+    return {name: thing for name, thing in things.items() if callable(thing)}
+
+
+def by_products():
+    """Public functions return these, but no public name stands for their classes."""
+    data = gk.generate(None, **DATASETS["greedy"], **QUIET)
+    return {"picture": gk.Board("h8").show(), "batches": data.batches(8, "history", augment=True)}
+
+
 def main(folder):
     def save(name, facts):
         lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in facts.items())
@@ -80,6 +94,9 @@ def main(folder):
     games = {rule: [*lines, overlines] for rule, lines in games.items()}
     save("games", games)
     save("planes", interface.planes(games))
+
+    for name, things in {"functions": functions(), **by_products()}.items():
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(things, protocol=4))
 
     contents = {}
     for name, options in DATASETS.items():

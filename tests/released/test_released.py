@@ -3,11 +3,14 @@
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import interface
+import numpy as np
 import pytest
-from pin import DATASETS, QUIET
+from pin import DATASETS, QUIET, by_products, functions
 
 import gomokit as gk
 
@@ -67,6 +70,24 @@ def test_what_was_stored_opens_whole(name, contents):
         for result, fields in zip(pickle.loads(path.read_bytes()), contents, strict=True):
             assert {field: plain(getattr(result, field)) for field in fields} == fields
             assert repr(result)
+
+
+def test_pickled_functions_and_classes_are_found():
+    found = pickle.loads((RELEASE / "functions.pickle").read_bytes())
+    assert len(found) > 30
+    assert found.items() <= functions().items()
+
+
+def test_pickled_batches_go_on():
+    found, fresh = pickle.loads((RELEASE / "batches.pickle").read_bytes()), by_products()["batches"]
+    for old, new in zip(found, fresh, strict=True):
+        np.testing.assert_array_equal(old.planes, new.planes)
+
+
+def test_a_pickle_opens_before_gomokit_is_imported():
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer)[:4])"
+    picture = (RELEASE / "picture.pickle").read_bytes()
+    assert subprocess.check_output([sys.executable, "-c", code], input=picture).strip() == b"<svg"
 
 
 @pytest.mark.parametrize("name", DATASETS)

@@ -1,18 +1,24 @@
-"""A pickle names the module of each class in it, so the modules of past releases must be found."""
+"""A pickle names the modules of its classes and functions, so those of past releases must exist."""
 
 import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-# Each old module, with the one that now has its classes, and their names.
+_BATCH = "count_shapes evaluate feature_planes forbidden_points legal_masks point_shapes winners"
+# Each old module, with the one that now has its classes and functions, and their names.
 _MOVED = {
+    "_arena": ("_matches.arena", ["arena"]),
+    "_batch": ("_arrays.batch", _BATCH.split()),
     "_match": ("_matches.match", ["Match"]),
     "_mcts": ("_search.mcts", ["MCTS", "SearchResult"]),
+    "_pictures": ("_display", []),
     "_pictures._markup": ("_display.markup", ["Svg"]),
     "_review": ("_search.review", ["MoveReview", "review"]),
     "_swap": ("pettingzoo", ["Seats"]),
     "_scoring": ("_search.scoring", ["Analysis", "Candidate", "Solution", "analyse", "solve"]),
+    "_symmetry": ("_arrays.symmetry", ["transform", "transform_policy"]),
+    "_widget": ("_display.widget", ["play"]),
 }
 
 

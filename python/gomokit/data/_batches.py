@@ -123,6 +123,12 @@ class Batches:
         """A loader may send it to its workers after a look at the first batch."""
         return {**vars(self), "_rest": None}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "layout" not in state:  # The first release had neither extras nor `decided`.
+            layout = Layout.checked(state["data"], state.pop("planes"), state.pop("dtype"), ())
+            state |= {"layout": layout, "decided": True}
+        vars(self).update(state)
+
     def __next__(self) -> Batch:
         self._rest = self._rest or iter(self)
         return next(self._rest)
