@@ -92,6 +92,11 @@ def test_a_refused_setting_is_reported(skeleton):
         assert engine(gk.Board()) == 0
 
 
+def test_a_rule_that_the_protocol_lacks_is_refused_inside_a_pool_too(skeleton):
+    with pytest.raises(ValueError, match="no rule for connect6"):
+        gk.arena(gk.agents.Pool([skeleton()]), "random", 2, "connect6", opening=2, progress=False)
+
+
 def test_a_later_error_is_passed_on(skeleton, caplog):
     with skeleton(**{"TURN 7,7": "ERROR the book is damaged"}) as engine:
         assert engine(replayed(gk.Board(), [engine(gk.Board()), "h8"])) == 1

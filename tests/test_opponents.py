@@ -5,9 +5,11 @@ import weakref
 
 import numpy as np
 import pytest
+from support import uniform
 
 import gomokit as gk
 from gomokit.agents import BatchAgent, Pool
+from gomokit.agents._base import games_in_play
 
 
 class Nth(BatchAgent):
@@ -106,3 +108,8 @@ def test_a_wrong_answer_is_named(answer, error, message):
 def test_a_bad_pool_is_refused(arguments):
     with pytest.raises(ValueError, match=r"weight|unknown agent"):
         Pool(*arguments)
+
+
+def test_a_pool_of_large_searches_keeps_few_games_in_play():
+    search = gk.MCTS(uniform, 5000)
+    assert games_in_play(None, [Pool(["greedy", search])], 15) == games_in_play(None, [search], 15)

@@ -94,7 +94,8 @@ class Terms:
         self, opening: starts.Opening, seed: int, players: Sequence[BatchAgent]
     ) -> list[Board]:
         """The start of each game. One that a player cannot be told is refused, not lost."""
-        has_external = any(isinstance(player, External) for player in players)
+        deciders = [decider for player in players for decider in player._deciders()]
+        has_external = any(isinstance(decider, External) for decider in deciders)
         if has_external:
             check_position(Board(rule=self.rule, size=self.size))
         boards = starts.checked(opening, self.rule, self.size)

@@ -86,6 +86,10 @@ class BatchAgent(ABC):
         """About how much memory it needs for each game in play."""
         return 0
 
+    def _deciders(self) -> list[BatchAgent]:
+        """The agents that choose its moves."""
+        return [self]
+
     def _settings(self) -> dict[str, Any]:
         """What decides its play, as far as plain values can say."""
         return {}
@@ -168,6 +172,7 @@ def games_in_play(parallel: int | None, players: Sequence[BatchAgent], size: int
     """What `parallel=` stands for."""
     if parallel is not None:
         return inputs.count("parallel", parallel, least=1)
+    players = [decider for player in players for decider in player._deciders()]
     if not any(player._FILLS_A_DEVICE for player in players):
         return _GAMES_WITHOUT_A_DEVICE
     needed = max(1, *(player._tree_bytes(size) for player in players))

@@ -72,6 +72,9 @@ class Pool(BatchAgent):
         draws = _core.uniforms(np.asarray(seeds, np.uint64) ^ own)
         return np.searchsorted(totals / totals[-1], draws, side="right")
 
+    def _deciders(self) -> list[BatchAgent]:
+        return [decider for agent in self._agents for decider in agent._deciders()]
+
     def _settings(self) -> dict[str, Any]:
         members = [repr(agent) for agent in self._agents]
         return {"members": members, "weights": self._weights, "seed": self.seed}
