@@ -146,3 +146,18 @@ def test_a_players_error_is_raised_as_it_is():
         rows(gk.MCTS(lambda planes: 1 / 0), 600)
     with pytest.raises(gk.IllegalMoveError, match="occupied"):
         rows(lambda board: board.moves[0])
+
+
+@pytest.mark.parametrize(("given", "expected"), [(None, 1), (2, 2)])
+def test_the_threads_of_a_search_hold_unless_the_call_has_its_own(monkeypatch, given, expected):
+    play_series, seen = gk._core.play_series, []
+
+    def watched(*arguments, **options):
+        seen.append(options["threads"])
+        return play_series(*arguments, **options)
+
+    monkeypatch.setattr(gk._core, "play_series", watched)
+    search = gk.MCTS(uniform, 2, threads=1)
+    gk.generate(None, 1, player=search, threads=given, **QUICK)
+    gk.arena(search, "random", 2, threads=given, **QUICK)
+    assert seen == [expected] * 2

@@ -17,7 +17,7 @@ from gomokit._matches.referee import Referee
 from gomokit._support import inputs, starts
 from gomokit._support.progress import progress_bar
 from gomokit.agents import External
-from gomokit.agents._base import BatchAgent, Player, games_in_play
+from gomokit.agents._base import BatchAgent, Player, games_in_play, series_threads
 from gomokit.records import Game
 
 _RESULTS: dict[int, Any] = {1: "black", -1: "white", 0: "draw"}
@@ -133,10 +133,11 @@ class Terms:
 
         seeds = [inputs.child_seed(seed, index, 1) for index in range(self.games)]
         fixtures = {"boards": openings, "seeds": seeds}
+        threads = series_threads(self.threads, players)
         with ExitStack() as stack:
             seats = [self.referee.seat(player, stack) for player in players]
             _core.play_series(
-                self.rule, self.size, seats, fixtures, take, parallel=parallel, threads=self.threads
+                self.rule, self.size, seats, fixtures, take, parallel=parallel, threads=threads
             )
         return Match(names[0], names[1], [played[index] for index in range(self.games)])
 

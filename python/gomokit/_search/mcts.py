@@ -167,6 +167,10 @@ class MCTS(BatchAgent):
             "evaluate": lambda planes: (*self._evaluate(planes), []),
         }
 
+    def _most_threads(self) -> int | None:
+        threads: int | None = self._options["threads"]
+        return threads
+
     def _tree_bytes(self, size: int) -> int:
         # A kept subtree adds about half, and each leaf that waits has its planes.
         options = self._options

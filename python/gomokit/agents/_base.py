@@ -86,6 +86,10 @@ class BatchAgent(ABC):
         """About how much memory it needs for each game in play."""
         return 0
 
+    def _most_threads(self) -> int | None:
+        """Its own limit, for a series of games that sets none."""
+        return None
+
     def _deciders(self) -> list[BatchAgent]:
         """The agents that choose its moves."""
         return [self]
@@ -177,6 +181,11 @@ def games_in_play(parallel: int | None, players: Sequence[BatchAgent], size: int
         return _GAMES_WITHOUT_A_DEVICE
     needed = max(1, *(player._tree_bytes(size) for player in players))
     return max(1, min(_GAMES_IN_PLAY, _TREE_BYTES // needed))
+
+
+def series_threads(threads: int | None, players: Sequence[BatchAgent]) -> int | None:
+    """The players of a series share its threads, so the lowest of their own limits counts."""
+    return threads or min(filter(None, (one._most_threads() for one in players)), default=None)
 
 
 def is_batched(agent: object) -> TypeGuard[BatchAgent]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from gomokit import _core
 from gomokit._core import Board
-from gomokit.agents._base import BatchAgent
+from gomokit.agents._base import BatchAgent, series_threads
 from gomokit.data._resignation import PLAYED_OUT
 from gomokit.data._shard import encode
 from gomokit.data._table import Labels, table_of
@@ -64,7 +64,7 @@ class Job:
             {"numbers": numbers, "opening": self.start, "seed": self.seed},
             take,
             parallel=min(parallel, sum(map(len, games))),
-            threads=threads,
+            threads=series_threads(threads, [player]),
             resign=self.resign,
             played_out=PLAYED_OUT,
             max_moves=self.max_moves,
