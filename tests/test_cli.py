@@ -207,6 +207,20 @@ def test_play(run):
     assert run("play --color white --nodes 100").splitlines()[0] == "engine plays h8"
 
 
+def test_an_opponent_may_try_moves_on_its_board(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "trying.py").write_text("def move(board):\n    board.play('a1')\n    return 'b2'\n")
+    assert run("play --color white --opponent trying:move").endswith("moves: b2\n")
+
+
+def test_flags_are_reported_only_where_they_have_no_effect(run, caplog):
+    gk.write_games("game.sgf", gk.Board("h8 i9", "renju"))
+    run("convert game.sgf lines.sgf --variations --rule freestyle")
+    assert "for reading records" not in caplog.text
+    run("score game.sgf --nodes 20 --top 5")
+    assert "--top has no effect" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -214,6 +228,7 @@ def test_play(run):
         ("score h8 h8", "move 2: h8 is already occupied"),
         ("score --rule go", "unknown rule"),
         ("score missing.sgf", "missing.sgf"),
+        ("play missing.sgf", "No such file"),
         ("arena random random --opening missing.txt", "No such file"),
         ("score --nodes x", "--nodes"),
         ("arena gready random", "no agent and no program"),

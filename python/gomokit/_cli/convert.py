@@ -32,19 +32,17 @@ def run(options: Namespace) -> None:
         print(f"skipped {error}", file=sys.stderr)
 
     on_error, source = skip if options.keep_going else None, options.source
+    reading = {"size": options.size, "rule": options.rule, "encoding": options.encoding}
     if options.variations:
         if holds_shards(source):
             raise ValueError(f"--variations is for records, and {source} is a dataset")
-        reading = options.size, options.rule, options.encoding
-        source = gk.read_games(source, *reading, on_error=on_error, variations=True)
+        source, reading = gk.read_games(source, **reading, on_error=on_error, variations=True), {}
     is_labelled = options.label or (options.nodes, options.seconds) != (None, None)
     result = gk.convert(
         source,
         options.target,
         label=gk.agents.Engine(options.nodes, options.seconds) if is_labelled else None,
-        size=options.size,
-        rule=options.rule,
-        encoding=options.encoding,
+        **reading,
         on_error=on_error,
         threads=options.threads,
         progress=common.shows_progress(options),

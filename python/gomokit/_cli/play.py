@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
 
 import gomokit as gk
@@ -28,7 +27,7 @@ def run(options: Namespace) -> None:
     asked: list[gk.Board] = []
     while not board.is_over:
         if agent is not None and board.to_move != options.color:
-            board.play(agent(board))
+            board.play(agent(board.copy()))
             print(f"{name} plays {board.moves[-1]}")
             continue
         print(board)
@@ -58,7 +57,7 @@ def run(options: Namespace) -> None:
 
 def _start(options: Namespace) -> gk.Board:
     text = " ".join(options.moves)
-    if not os.path.isfile(text):
+    if not common.is_path(text):
         return gk.Board(text, options.rule, options.size)
     boards = common.last_positions(text, options)
     if len(boards) != 1:

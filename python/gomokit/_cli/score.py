@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -12,12 +13,16 @@ from gomokit._cli import options as common
 from gomokit._search.wording import format_value
 from gomokit._support.files import holds_shards
 
+_TOP = 3
+
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "moves", nargs="*", help='moves such as "h8 i9 i7", or record files, folders or datasets'
     )
-    parser.add_argument("--top", type=int, default=3, help="how many moves to list (default: 3)")
+    parser.add_argument(
+        "--top", type=int, default=_TOP, help="how many moves to list for a position"
+    )
     parser.add_argument("--encoding", help="that of the file (default: detected)")
     common.add_game(parser, rule=None)
     common.add_budget(parser)
@@ -26,6 +31,8 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     if any(map(common.is_path, options.moves)):
+        if options.top != _TOP:
+            logging.getLogger("gomokit").warning("--top has no effect on whole games")
         files = [_games(path, options) for path in options.moves]
         for game in chain.from_iterable(files):
             _score_game(game, options)
