@@ -255,3 +255,10 @@ def test_a_mistake_is_one_line(run, capsys, command, message):
 def test_as_a_module():
     command = [sys.executable, "-m", "gomokit", "score", "h8 i9 i7", "--rule", "renju", "--json"]
     assert json.loads(subprocess.check_output(command))["to_move"] == "white"
+
+
+def test_a_hidden_parquet_file_makes_no_dataset_of_a_folder(run, tmp_path):
+    (tmp_path / "games").mkdir()
+    gk.write_games("games/one.sgf", gk.Board("h8"))
+    (tmp_path / "games/._old.parquet").write_bytes(b"\0")
+    assert run("convert games all.sgf --json")["games"] == 1

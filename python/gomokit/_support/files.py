@@ -16,8 +16,13 @@ def full_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path)).absolute()
 
 
+def is_shard(path: Path) -> bool:
+    """macOS leaves a hidden file beside each that it copies."""
+    return path.suffix == ".parquet" and path.name[0] != "."
+
+
 def holds_shards(path: str | os.PathLike[str]) -> bool:
-    return any(full_path(path).glob("*.parquet"))
+    return any(map(is_shard, full_path(path).glob("*.parquet")))
 
 
 @contextmanager

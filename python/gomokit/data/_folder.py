@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from gomokit._support.files import atomically, full_path
+from gomokit._support.files import atomically, full_path, is_shard
 from gomokit.data._shard import DatasetError, Shard, joint_engine
 
 _LOCK = ".lock"
@@ -29,7 +29,7 @@ def shards_in(folder: Path) -> list[Shard]:
             f"{folder} is unfinished: another writer is using it, or was stopped; "
             "if so, make that call again"
         )
-    shards = sorted(map(Shard.open, filter(_is_shard, paths)), key=lambda shard: shard.first)
+    shards = sorted(map(Shard.open, filter(is_shard, paths)), key=lambda shard: shard.first)
     for before, shard in pairwise(shards):
         check_settings(shard, before.settings, f"{before.source!s} has")
         if shard.first < before.first + before.games:
@@ -37,10 +37,6 @@ def shards_in(folder: Path) -> list[Shard]:
         if before.sequel == "none":
             raise DatasetError(f"{shard.source!s} follows the last shard, {before.source!s}")
     return shards
-
-
-def _is_shard(path: Path) -> bool:
-    return path.suffix == ".parquet" and path.name[0] != "."
 
 
 def check_settings(shard: Shard, settings: dict[str, Any], other: str) -> None:
