@@ -161,3 +161,8 @@ def test_the_threads_of_a_search_hold_unless_the_call_has_its_own(monkeypatch, g
     gk.generate(None, 1, player=search, threads=given, **QUICK)
     gk.arena(search, "random", 2, threads=given, **QUICK)
     assert seen == [expected] * 2
+
+
+def test_an_opening_that_is_too_long_to_store_is_refused():
+    with pytest.raises(ValueError, match="an opening has 70,000 moves"):
+        gk.generate(None, 1, opening=gk.Board("pass " * 70_000), progress=False)

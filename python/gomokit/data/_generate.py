@@ -20,6 +20,7 @@ from gomokit.data._dataset import Dataset
 from gomokit.data._folder import Writer, writing
 from gomokit.data._plan import Plan
 from gomokit.data._selfplay import Gathering, Job, positions_in
+from gomokit.data._table import MOST_MOVES
 
 _GAMES = 1000
 _ENGINE_NODES = 4000
@@ -101,9 +102,13 @@ def generate(
 def _checked_length(
     max_moves: int | None, start: int | str | list[Board], rule: str, size: int
 ) -> int | None:
+    opening = _core.longest_opening(rule, size, start)
+    if opening + size**2 > MOST_MOVES:
+        raise ValueError(
+            f"an opening has {opening:,} moves, but a dataset's games have up to {MOST_MOVES:,}"
+        )
     if max_moves is None:
         return None
-    opening = _core.longest_opening(rule, size, start)
     if (max_moves := inputs.count("max_moves", max_moves, least=1)) <= opening:
         raise ValueError(f"max_moves={max_moves} leaves no move after an opening of {opening}")
     return max_moves
