@@ -254,3 +254,9 @@ def test_the_native_tree_search_refuses_what_it_cannot_use():
     for options in {"planes": "patterns"}, {"pad": True}:
         with pytest.raises(ValueError, match="planes and pad are for an evaluator"):
             gk.MCTS(None, **options)
+
+
+def test_a_mix_of_labels_from_other_weights_is_reported(changed, caplog):
+    engines = Engine(20), Engine(20, weights=changed({}))
+    gk.Dataset([gk.generate(None, 1, player=one, opening=2, progress=False) for one in engines])
+    assert "replaced by" in caplog.text

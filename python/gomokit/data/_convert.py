@@ -19,7 +19,7 @@ from gomokit.data._dataset import Dataset
 from gomokit.data._folder import write_whole
 from gomokit.data._labelling import Labeller
 from gomokit.data._selfplay import player_settings
-from gomokit.data._shard import DatasetError, Piece, Shard, encode_whole
+from gomokit.data._shard import DatasetError, Piece, Shard, encode_whole, engine_of
 from gomokit.data._table import MOST_MOVES, RESULT_SIGNS, games_in, table_of, with_labels
 from gomokit.records import Game, RecordError, read_games, write_games
 from gomokit.records._write import as_games
@@ -80,7 +80,7 @@ def convert(
                 tables = _relabelled(source, labeller)
             else:
                 tables = _labelled(chain([first], games), labeller)
-            engine = _core.engine_name(first.rule)
+            engine = engine_of(settings)
             yield from encode_whole((Piece(table, engine) for table in tables), settings)
 
         if target is None:

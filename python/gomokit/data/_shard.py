@@ -117,7 +117,7 @@ def encode(table: pa.Table, settings: dict[str, Any], **facts: Any) -> bytes:
         "first": int(numbers[0]),
         "games": table.num_rows,
         "positions": label_count(table),
-        "engine": _core.engine_name(settings["rule"]),
+        "engine": engine_of(settings),
         "sequel": "optional",
         "highest_number": int(numbers.max()),
         **facts,
@@ -141,6 +141,13 @@ def encode_whole(
         sequel = "optional" if is_run else "none" if following is None else "required"
         yield encode(piece.table, settings, first=first, engine=piece.engine, sequel=sequel)
         first += piece.table.num_rows
+
+
+def engine_of(settings: dict[str, Any]) -> str:
+    """The name for games that are labelled here, with these settings."""
+    name, weights = _core.engine_name(settings["rule"]), settings.get("player weights")
+    # An engine's are a digest, and a pool's its members' chances.
+    return f"{name}, replaced by {weights}" if isinstance(weights, str) else name
 
 
 def joint_engine(engines: Iterable[str | None]) -> str | None:
