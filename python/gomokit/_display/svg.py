@@ -13,7 +13,7 @@ from gomokit._display.elements import MARGIN, centre, circle, label, square
 from gomokit._display.heatmap import Heatmap, digits
 from gomokit._display.look import CELL, STONE, STONE_RADIUS
 from gomokit._display.markup import Svg, printable
-from gomokit._search.wording import format_value
+from gomokit._search.wording import format_value, other
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -26,7 +26,6 @@ _LEGEND_STEPS = 41
 _LISTED_POINTS = 5  # How much of a heatmap the text form gives.
 _CAPTION_FONT = 14
 _CAPTION_LEADING = 19
-_OTHER = {"black": "white", "white": "black"}
 
 
 def show(
@@ -127,7 +126,7 @@ def _stones(board: Board, numbers: bool) -> Iterator[str]:
         ring = (12, f'fill="none" stroke="{mark}" stroke-width="2"')
         yield circle("last", board, name, *(ring if numbers else (4.5, f'fill="{mark}"')))
     for number, name in look.numbered(board.moves if numbers else []):
-        ink = STONE[_OTHER[colors[name]]]
+        ink = STONE[other(colors[name])]
         yield label("number", *centre(board, name), number, 14 if number < 100 else 11.5, ink)
 
 
@@ -149,7 +148,7 @@ def _ghosts(board: Board, after: Board) -> Iterator[str]:
         )
         yield circle(f"ghost {color}", board, name, 12.5, paint)
         font = 13 if number < 100 else 11
-        yield label("ghost-number", *centre(board, name), number, font, STONE[_OTHER[color]])
+        yield label("ghost-number", *centre(board, name), number, font, STONE[other(color)])
 
 
 def _heat(board: Board, heat: Heatmap) -> Iterator[str]:

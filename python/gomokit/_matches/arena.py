@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
 
 from gomokit import _core, agents
 from gomokit._core import Board
@@ -19,8 +18,7 @@ from gomokit._support.progress import progress_bar
 from gomokit.agents import External
 from gomokit.agents._base import BatchAgent, Player, games_in_play, series_threads
 from gomokit.records import Game
-
-_RESULTS: dict[int, Any] = {1: "black", -1: "white", 0: "draw"}
+from gomokit.records._results import SIGN_RESULTS
 
 
 def arena(
@@ -126,7 +124,7 @@ class Terms:
                 meta["opening"] = " ".join(openings[index].moves)
                 if fault:
                     meta["fault"] = f"{board.to_move} ({meta[board.to_move]}): {fault}"
-                record = self.rule, self.size, board.moves, _RESULTS[result], meta
+                record = self.rule, self.size, board.moves, SIGN_RESULTS[result], meta
                 played[index] = Game(*record, start=board.start)
             count_games(len(finished))
             return True

@@ -13,7 +13,7 @@ from gomokit._search.results import Analysis
 from gomokit._search.scoring import analyse
 from gomokit._search.wording import format_value, short_repr
 from gomokit._support import inputs
-from gomokit.records import Game
+from gomokit.records._game import Game, as_game
 
 
 @dataclass(frozen=True)
@@ -138,17 +138,8 @@ def review(
     opening = None if opening is None else inputs.count("opening", opening)
     search = partial(analyse, nodes=nodes, seconds=seconds, threads=threads)
     if isinstance(game, Iterable) and not isinstance(game, str | bytes):
-        return [_review(_as_game(one), search, blunder, opening) for one in game]
-    return _review(_as_game(game), search, blunder, opening)
-
-
-def _as_game(game: object) -> Game:
-    if isinstance(game, Game):
-        return game
-    if not isinstance(game, Board):
-        raise TypeError(f"expected a Game or a Board, not {type(game).__name__}")
-    result: Any = game.winner or ("draw" if game.is_over else None)
-    return Game(game.rule, game.size, game.moves, result, start=game.start)
+        return [_review(as_game(one), search, blunder, opening) for one in game]
+    return _review(as_game(game), search, blunder, opening)
 
 
 def _imposed_moves(game: Game) -> int:

@@ -20,8 +20,9 @@ from gomokit.data._folder import write_whole
 from gomokit.data._labelling import Labeller
 from gomokit.data._selfplay import player_settings
 from gomokit.data._shard import DatasetError, Piece, Shard, encode_whole, engine_of
-from gomokit.data._table import MOST_MOVES, RESULT_SIGNS, games_in, table_of, with_labels
+from gomokit.data._table import MOST_MOVES, games_in, table_of, with_labels
 from gomokit.records import Game, RecordError, read_games, write_games
+from gomokit.records._results import RESULT_SIGNS, result_of
 from gomokit.records._write import as_games
 
 _SHARD_GAMES = 128
@@ -124,7 +125,7 @@ def _labelled(games: Iterator[Game], labeller: Labeller) -> Iterator[pa.Table]:
     while group := list(islice(games, _SHARD_GAMES)):
         ends = [_legal_part(game) for game in group]
         results = [
-            RESULT_SIGNS[end.winner or game.result or ("draw" if end.is_over else None)]
+            RESULT_SIGNS[end.winner or game.result or result_of(end)]
             for game, end in zip(group, ends, strict=True)
         ]
         plies = [[ply for ply, move in enumerate(end.moves) if move != "pass"] for end in ends]

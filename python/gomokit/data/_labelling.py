@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gomokit._arrays.batch import evaluate
 from gomokit._core import Board, IllegalMoveError
 from gomokit.agents._base import BatchAgent, Choice, plain_choices
 from gomokit.data._table import Labels, labels_of
@@ -80,5 +81,4 @@ def _positions(game: Game, plies: list[int]) -> Iterator[tuple[Board, str | None
 
 
 def _at_the_end(board: Board) -> Choice:
-    value = 0 if board.winner is None else 1 if board.winner == board.to_move else -1
-    return Choice(-1, np.zeros(board.size**2, np.float32), value)
+    return Choice(-1, np.zeros(board.size**2, np.float32), float(evaluate(board)))

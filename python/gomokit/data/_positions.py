@@ -11,7 +11,8 @@ import pyarrow as pa
 from gomokit._arrays.batch import legal_masks
 from gomokit._core import Board
 from gomokit._support import inputs
-from gomokit.data._table import MOST_MOVES, RESULT_SIGNS, Labels, table_of
+from gomokit.data._table import MOST_MOVES, Labels, table_of
+from gomokit.records._results import RESULT_SIGNS, result_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -47,8 +48,7 @@ def tables_of(
             actions=is_listed.nonzero()[1].astype(np.uint16),
             shares=shares[is_listed],
         )
-        results = [board.winner or ("draw" if board.is_over else None) for board in some]
-        yield table_of(some, [RESULT_SIGNS[result] for result in results], labels, first)
+        yield table_of(some, [RESULT_SIGNS[result_of(board)] for board in some], labels, first)
 
 
 def _check_boards(boards: list[Board]) -> None:

@@ -12,6 +12,8 @@ from gomokit import _core
 from gomokit._core import Board, CheckedGames
 from gomokit.agents._base import Choice
 from gomokit.records import Game
+from gomokit.records._notation import point_names
+from gomokit.records._results import SIGN_RESULTS
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -36,7 +38,7 @@ START_COLUMNS = {
     "start_stones_left": pa.scalar(1, pa.uint8()),
 }
 SCHEMA = pa.schema(FORMAT_1_COLUMNS | {name: usual.type for name, usual in START_COLUMNS.items()})
-RESULT_SIGNS: dict[Any, int | None] = {"black": 1, "white": -1, "draw": 0, None: None}
+
 # A ply has 16 bits. Only passes can make a game so long.
 MOST_MOVES = 65_535
 _PASS_CODE = 65_535
@@ -93,16 +95,14 @@ def label_count(table: pa.Table) -> int:
 
 
 def games_in(table: pa.Table, rule: str, size: int) -> list[Game]:
-    empty = Board(rule=rule, size=size)
-    names = {action: empty.name(action) for action in range(size**2)} | {_PASS_CODE: "pass"}
-    results = {sign: result for result, sign in RESULT_SIGNS.items()}
+    names = dict(enumerate(point_names(size))) | {_PASS_CODE: "pass"}
     columns = [table[name].to_pylist() for name in ("moves", "result", *START_COLUMNS)]
     return [
         Game(
             rule,
             size,
             [names[code] for code in moves],
-            results[result],
+            SIGN_RESULTS[result],
             start=Board.from_stones(black, white, mover, rule, size, stones_left),
         )
         for moves, result, black, white, mover, stones_left in zip(*columns, strict=True)

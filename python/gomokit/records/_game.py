@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias
 from gomokit._core import Board, IllegalMoveError
 from gomokit.records._error import printable
 from gomokit.records._notation import PASS, move_names, typed_moves
-from gomokit.records._results import CLOSINGS, OPPONENT, RESIGNATION, Result
+from gomokit.records._results import CLOSINGS, OPPONENT, RESIGNATION, Result, result_of
 from gomokit.records._turns import mover_after
 
 Ending: TypeAlias = Literal[
@@ -208,3 +208,11 @@ def _checked_comments(comments: Mapping[int, str], moves: int) -> dict[int, str]
         if not isinstance(text, str):
             raise TypeError(f"a comment is a str, not {type(text).__name__}")
     return checked
+
+
+def as_game(game: Game | Board) -> Game:
+    if isinstance(game, Game):
+        return game
+    if not isinstance(game, Board):
+        raise TypeError(f"expected a Game or a Board, not {type(game).__name__}")
+    return Game(game.rule, game.size, game.moves, result_of(game), start=game.start)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import Literal, TypeAlias
 
-from gomokit._core import read_moves
+from gomokit._core import Board, read_moves
 
 Result: TypeAlias = Literal["black", "white", "draw"] | None
 
 RESIGNATION = "resignation"
 OPPONENT: dict[str, Result] = {"black": "white", "white": "black"}
+RESULT_SIGNS: dict[Result, int | None] = {"black": 1, "white": -1, "draw": 0, None: None}
+SIGN_RESULTS = {sign: result for result, sign in RESULT_SIGNS.items()}
 # The closings of typed moves that name a result.
 CLOSINGS: dict[str | None, Result] = {"black": "black", "white": "white", "draw": "draw"}
 
@@ -33,6 +35,10 @@ _FORMS = [
     (rf"({_SIDE}) ?(resigns|resigned|认输|認輸|投了)", False),
 ]
 _LONGEST = 200
+
+
+def result_of(board: Board) -> Result:
+    return board.winner or ("draw" if board.is_over else None)
 
 
 def result_named(text: str) -> tuple[Result, str]:

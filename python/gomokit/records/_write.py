@@ -13,7 +13,7 @@ from gomokit._core import Board
 from gomokit._support.files import atomically, full_path
 from gomokit.records import _limits, _moves, _psq, _sgf_write
 from gomokit.records._error import RecordError, warn
-from gomokit.records._game import Game
+from gomokit.records._game import Game, as_game
 from gomokit.records._source import check_count, check_file_size
 
 # What a zip spends on each member, at least.
@@ -34,7 +34,7 @@ def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Ga
         nonlocal count
         for game in [games] if isinstance(games, Game | Board) else games:
             count += 1
-            game = _as_game(game)
+            game = as_game(game)
             check_count(len(game.moves))
             yield game
 
@@ -56,7 +56,7 @@ def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Ga
 
 def check_writable(path: str | os.PathLike[str], rule: str, count: int) -> None:
     """Refuses now what `write_games` would refuse only once `count` games have been played."""
-    write, game = _writer(path), _as_game(Board(rule=rule))
+    write, game = _writer(path), as_game(Board(rule=rule))
     os.stat(full_path(path).parent)
     if full_path(path).is_dir():
         raise RecordError("it is a folder", os.fspath(path))
@@ -65,7 +65,7 @@ def check_writable(path: str | os.PathLike[str], rule: str, count: int) -> None:
 
 
 def as_games(games: Iterable[Game | Board] | Game | Board) -> Iterator[Game]:
-    return map(_as_game, [games] if isinstance(games, Game | Board) else games)
+    return map(as_game, [games] if isinstance(games, Game | Board) else games)
 
 
 def _writer(path: str | os.PathLike[str]) -> _Writer:
@@ -73,15 +73,6 @@ def _writer(path: str | os.PathLike[str]) -> _Writer:
     if write is None:
         raise RecordError(f"the suffix must be one of {', '.join(_WRITERS)}", os.fspath(path))
     return write
-
-
-def _as_game(game: Game | Board) -> Game:
-    if isinstance(game, Game):
-        return game
-    if not isinstance(game, Board):
-        raise TypeError(f"expected Games or Boards, not {type(game).__name__}")
-    result = game.winner or ("draw" if game.is_over else None)
-    return Game(game.rule, game.size, game.moves, result, start=game.start)
 
 
 def _append(file: IO[bytes], text: str) -> None:
