@@ -10,7 +10,7 @@ from typing import Any
 
 from gomokit import agents
 from gomokit._core import Board
-from gomokit._search.mcts import MCTS
+from gomokit._search.mcts import IN_EARNEST, MCTS
 from gomokit.agents import Engine, External
 from gomokit.agents._base import Player, ask, check_playable, is_batched
 
@@ -23,8 +23,8 @@ class Clocked:
         elif isinstance(player, MCTS) and is_batched(player):
             self._agent = copy.copy(player)
             # As in a match. `search` would otherwise explore, as it does in self-play.
-            self._agent.noise = self._agent.temperature = self._agent.quick_share = 0.0
-            self._agent.reuse = False
+            for option, value in IN_EARNEST.items():
+                setattr(self._agent, option, value)
         self._batched = agents._batched(self._agent)
         self.knows_swap2 = isinstance(self._agent, Engine)
 

@@ -11,7 +11,7 @@ from statistics import NormalDist, fmean, pvariance
 
 from gomokit.records import Game
 
-_Z = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,7 +72,7 @@ class Match:
         score, count = self.score, len(self._pairs) * self._worth / len(self.games)
         # One imagined pair of the greatest variance keeps a run of equal pairs from seeming sure.
         variance = (count * pvariance(self._pairs) + 0.25) / (count + 1) / count
-        weight = _Z**2 / max(count, score * (1 - score) / variance)
+        weight = Z_95**2 / max(count, score * (1 - score) / variance)
         centre = (score + weight / 2) / (1 + weight)
         reach = math.sqrt(weight * score * (1 - score) + weight**2 / 4) / (1 + weight)
         return (centre - reach if score > 0 else 0.0), (centre + reach if score < 1 else 1.0)

@@ -10,19 +10,17 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gomokit._matches.match import Match
+from gomokit._matches.match import Z_95, Match
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _Floats: TypeAlias = "NDArray[np.float64]"
 
-_Z = NormalDist().inv_cdf(0.975)
 _ELO_PER_LOGIT = 400 / math.log(10)
 # A sweep's interval ends where it would happen one time in 40, were each pair of games one game.
 _FALL_AFTER_A_SWEEP = 2 * math.log(40)
@@ -112,8 +110,8 @@ def fit(count: int, matches: Mapping[tuple[int, int], Match], anchor: int) -> li
         # How much more the rating varies from opening to opening than independent games would make
         # it. Where there is little to go by, this tends to 2, as if a pair were one game.
         dispersion = (observed[player] / variance**2 + 2) / (1 / variance + 1)
-        fall = dispersion * _Z**2 / 2 if tiers[player] == tiers[anchor] else _FALL_AFTER_A_SWEEP
-        level, step = highest - fall, _Z * math.sqrt(variance)
+        fall = dispersion * Z_95**2 / 2 if tiers[player] == tiers[anchor] else _FALL_AFTER_A_SWEEP
+        level, step = highest - fall, Z_95 * math.sqrt(variance)
         low, high = (
             way * math.inf
             if way * (tiers[anchor] - tiers[player]) > 0

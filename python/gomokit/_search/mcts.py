@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_SIMULATIONS = 10_000_000
 _METHODS = ["gumbel", "puct"]
-_IN_EARNEST = {"noise": 0.0, "temperature": 0.0, "quick_share": 0.0, "reuse": False}
+IN_EARNEST = {"noise": 0.0, "temperature": 0.0, "quick_share": 0.0, "reuse": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +144,7 @@ class MCTS(BatchAgent):
         return result
 
     def actions(self, boards: Sequence[Board], seeds: Sequence[int]) -> list[int]:
-        options = {**self._options, **_IN_EARNEST}
+        options = {**self._options, **IN_EARNEST}
         actions: list[int] = self._fresh(boards, seeds, options, THREADS.get()).actions.tolist()
         return actions
 
@@ -158,7 +158,7 @@ class MCTS(BatchAgent):
         return [Choice(a, dense if is_full else None, value) for a, dense, value, is_full in rows]
 
     def _native(self, in_earnest: bool) -> dict[str, Any] | None:
-        options = {**self._options, **(_IN_EARNEST if in_earnest else {})}
+        options = {**self._options, **(IN_EARNEST if in_earnest else {})}
         return {
             "options": options,
             "planes": self._shown_planes(),

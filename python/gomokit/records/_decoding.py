@@ -11,7 +11,7 @@ from itertools import chain, islice
 import chardet
 from chardet.registry import lookup_encoding
 
-from gomokit.records._error import RecordError
+from gomokit.records._error import BINARY, RecordError
 
 _USUAL = ["utf-8", "utf-16", "gb18030", "cp1252"]
 # SGF's and XML's. It is often false, so it only joins the candidates.
@@ -36,7 +36,7 @@ def encoding_of(data: bytes, head: bytes = b"") -> str:
         prefer_superset=True,
     )["encoding"]
     if encoding is None:
-        raise RecordError("binary data, not a game record; for UTF-16 without a BOM pass encoding=")
+        raise RecordError(BINARY)
     return encoding
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import logging
 import unicodedata
 
+BINARY = "binary data, not a game record; for UTF-16 without a BOM pass encoding="
+
 
 class RecordError(ValueError):
     """A record that cannot be read or written. `path` and `line` say where, if they are known."""

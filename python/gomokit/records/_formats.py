@@ -18,7 +18,7 @@ from gomokit.records import (
     _rif,
     _sgf,
 )
-from gomokit.records._error import RecordError, excerpt
+from gomokit.records._error import BINARY, RecordError, excerpt
 from gomokit.records._scanner import ASIDE
 from gomokit.records._source import Format, Source
 
@@ -87,7 +87,7 @@ def format_of(source: Source) -> Format:
         if format.signature and re.match(format.signature, plain, re.I) and not is_bare_psq:
             return _agreed(promised, format, line)
     if "\0" in start:
-        raise RecordError("binary data, not a game record; for UTF-16 without a BOM pass encoding=")
+        raise RecordError(BINARY)
     if promised:
         return promised
     words = excerpt(start.split("\n")[0])
