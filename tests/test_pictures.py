@@ -9,7 +9,8 @@ from IPython.core.formatters import DisplayFormatter
 from support import SETTINGS, game_positions
 
 import gomokit as gk
-from gomokit._display import look, rgb_array, table
+from gomokit._display import look, rgb_array
+from gomokit._support.markup import table
 
 FOUL = gk.Board("h8 a1 i8 a3 j9 a5 j10 a7", rule="renju")
 WON = gk.Board("h8 a1 i8 a3 j8 a5 k8 a7 l8")

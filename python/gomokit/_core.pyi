@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import Self
 
-from gomokit._search.patterns import Explanation, Shape
+from gomokit._support.explanations import Explanation, Shape
 
 __all__ = [
     "RECENT_MOVES",

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from gomokit import _core
-from gomokit._support import inputs
+from gomokit._support import starts
 
 __all__ = ["RENJU", "RENJU_NAMES", "balanced"]
 
@@ -40,7 +39,4 @@ def balanced(
     >>> len(balanced(4, "renju"))
     4
     """
-    first = inputs.seed(seed)
-    seeds = [inputs.child_seed(first, index) for index in range(inputs.count("count", count))]
-    boards = _core.opening_boards(rule, size, "balanced", seeds, threads)
-    return [" ".join(board.moves) for board in boards]
+    return [" ".join(board.moves) for board in starts.balanced(count, rule, size, seed, threads)]

@@ -3,7 +3,7 @@
 from gomokit._core import Board
 from gomokit._display import look
 from gomokit._display.look import CELL
-from gomokit._display.markup import escape
+from gomokit._support.markup import escape
 
 MARGIN = 40  # From the picture's edge to the outer lines.
 

@@ -12,8 +12,8 @@ from gomokit._display import look
 from gomokit._display.elements import MARGIN, centre, circle, label, square
 from gomokit._display.heatmap import Heatmap, digits
 from gomokit._display.look import CELL, STONE, STONE_RADIUS
-from gomokit._display.markup import Svg, printable
 from gomokit._search.wording import format_value, other
+from gomokit._support.markup import Svg, printable
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

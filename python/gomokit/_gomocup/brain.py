@@ -5,8 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Iterable, Iterator
 
-import gomokit as gk
-from gomokit._core import Board
+from gomokit._core import VERSION, Board
 from gomokit._gomocup import RULE_NUMBERS, read_point, write_point
 from gomokit._gomocup.clock import Clocked
 from gomokit._gomocup.streams import protocol_streams
@@ -50,7 +49,7 @@ class Brain:
     def _obey(self, command: str, argument: str) -> str | None:
         match command:
             case "ABOUT":
-                return f'name="gomokit", version="{gk.__version__}", author="gomokit", country=""'
+                return f'name="gomokit", version="{VERSION}", author="gomokit", country=""'
             case "INFO":
                 self._note(argument)
                 return None

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist, fmean, pvariance
 
+from gomokit._support.markup import table
 from gomokit.records import Game
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -120,8 +121,6 @@ class Match:
         return f"{self.a} against {self.b}: " + ", ".join(map(" ".join, self._rows()))
 
     def _repr_html_(self) -> str:
-        from gomokit._display import table
-
         return table(self._rows(), title=f"{self.a} against {self.b}")
 
 

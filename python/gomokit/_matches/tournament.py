@@ -12,6 +12,7 @@ from gomokit._matches import ratings
 from gomokit._matches.arena import Terms, name_of, warn_of_flaws
 from gomokit._matches.match import Match
 from gomokit._support import inputs, starts
+from gomokit._support.markup import table
 from gomokit._support.progress import progress_bar
 from gomokit.agents._base import Player
 
@@ -59,8 +60,6 @@ class Tournament:
         return "\n".join([self._title(), *lines])
 
     def _repr_html_(self) -> str:
-        from gomokit._display import table
-
         return table(self._rows(), _HEADER, self._title())
 
 

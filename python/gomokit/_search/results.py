@@ -10,6 +10,7 @@ import numpy as np
 
 from gomokit._core import Board
 from gomokit._search.wording import format_value, other, short_repr, wins
+from gomokit._support.markup import table
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -39,8 +40,6 @@ class Solution:
     to_move: str | None = field(default=None, compare=False)
 
     def _repr_html_(self) -> str:
-        from gomokit._display import table
-
         side = self.to_move or "the mover"
         title = {
             "win": wins(side, self.turns) + (", and no sooner by this method" * self.shortest),
@@ -133,8 +132,6 @@ class Analysis:
         return wins(side if self.value > 0 else opponent, self.win_in)
 
     def _repr_html_(self) -> str:
-        from gomokit._display import table
-
         rows: list[list[Any]] = [
             [one.move, format_value(one.value), " ".join(one.line)] for one in self.candidates
         ]

@@ -13,6 +13,7 @@ from gomokit._search.results import Analysis
 from gomokit._search.scoring import analyse
 from gomokit._search.wording import format_value, short_repr
 from gomokit._support import inputs
+from gomokit._support.markup import table
 from gomokit.records._game import Game, as_game
 
 
@@ -73,8 +74,6 @@ class Review(list[MoveReview]):
         return replace(self.game, comments=comments)
 
     def _repr_html_(self) -> str:
-        from gomokit._display import table
-
         rows = [
             [
                 *(move.number, move.color.capitalize(), move.move),

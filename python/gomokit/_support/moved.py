@@ -13,7 +13,7 @@ _MOVED = {
     "_match": ("_matches.match", ["Match"]),
     "_mcts": ("_search.mcts", ["MCTS", "SearchResult"]),
     "_pictures": ("_display", []),
-    "_pictures._markup": ("_display.markup", ["Svg"]),
+    "_pictures._markup": ("_support.markup", ["Svg"]),
     "_review": ("_search.review", ["MoveReview", "review"]),
     "_swap": ("pettingzoo", ["Seats"]),
     "_scoring": ("_search.scoring", ["Analysis", "Candidate", "Solution", "analyse", "solve"]),

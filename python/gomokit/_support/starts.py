@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, TypeAlias
 
-from gomokit import _core, openings
+from gomokit import _core
 from gomokit._core import Board
+from gomokit._support import inputs
 
 Opening: TypeAlias = int | str | Board | Iterable[Any] | None
 
@@ -55,6 +56,14 @@ def board(name: str, moves: Any, rule: str, size: int | None) -> Board:
     return moves.copy()
 
 
+def balanced(
+    count: int, rule: str, size: int | None, seed: int | None, threads: int | None
+) -> list[Board]:
+    first = inputs.seed(seed)
+    seeds = [inputs.child_seed(first, index) for index in range(inputs.count("count", count))]
+    return _core.opening_boards(rule, size, "balanced", seeds, threads)
+
+
 def for_environment(
     opening: Opening, rule: str, size: int | None, threads: int | None
 ) -> int | list[Board]:
@@ -63,8 +72,6 @@ def for_environment(
         return start
     setting = rule, Board(rule=rule, size=size).size
     if setting not in _BOOKS:
-        found = [
-            Board(moves, *setting) for moves in openings.balanced(_BOOK_SIZE, *setting, 0, threads)
-        ]
+        found = balanced(_BOOK_SIZE, *setting, 0, threads)
         _BOOKS[setting] = [one.transformed(k) for one in found for k in range(8)]
     return _BOOKS[setting]

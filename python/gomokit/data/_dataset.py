@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from gomokit._core import Board
-from gomokit._support import inputs
+from gomokit._support import inputs, markup
 from gomokit._support.files import full_path
 from gomokit.data import _folder, _positions, _selection
 from gomokit.data._batches import Batch, Batches, Layout, Pool, loader_worker
@@ -250,7 +250,5 @@ class Dataset:
         return f"<Dataset: {self.rule} on {self.size}x{self.size}, {counts}>"
 
     def _repr_html_(self) -> str:
-        from gomokit._display import table
-
         rows = [(name, value) for name, value in self.settings.items() if value is not None]
-        return table(rows, title=repr(self)[1:-1])
+        return markup.table(rows, title=repr(self)[1:-1])

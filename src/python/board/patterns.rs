@@ -10,7 +10,7 @@ use crate::patterns::explain::{Explanation, Flaw, Row};
 use crate::patterns::shapes::{Group, list_shapes};
 use crate::python::convert;
 
-const CLASSES: &str = "gomokit._search.patterns";
+const CLASSES: &str = "gomokit._support.explanations";
 
 fn names(size: Size, points: impl Iterator<Item = Point>) -> Vec<String> {
     points.map(|point| size.name(point).to_string()).collect()

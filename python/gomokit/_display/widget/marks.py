@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from gomokit._core import Board
-from gomokit._display import Svg, look
+from gomokit._display import look
 from gomokit._display.elements import centre, circle, label, square
+from gomokit._support.markup import Svg
 
 LETTERS = "ABC"
 

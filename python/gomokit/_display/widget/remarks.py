@@ -1,10 +1,10 @@
 """What the widgets say about moves."""
 
-from gomokit._display import table
 from gomokit._display.widget.marks import LETTERS
 from gomokit._search.results import Analysis
 from gomokit._search.review import MoveReview
 from gomokit._search.wording import format_value
+from gomokit._support.markup import table
 
 # Two searches of one position differ by about this much, so a smaller loss says nothing.
 _NOISE = 0.1

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 from traitlets import Bool, Int, Unicode, observe, validate
 
 from gomokit._core import IllegalMoveError, continued
-from gomokit._display import Svg, printable, show
+from gomokit._display import show
 from gomokit._display.widget import marks, remarks
 from gomokit._display.widget.background import Searches
 from gomokit._display.widget.curve import curve
 from gomokit._display.widget.view import View
 from gomokit._search.review import MoveReview, review
 from gomokit._search.scoring import analyse
+from gomokit._support.markup import Svg, printable
 
 if TYPE_CHECKING:
     from gomokit._core import _Point

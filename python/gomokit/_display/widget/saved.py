@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from IPython.display import display, update_display
 
-from gomokit._display.markup import Svg, escape
+from gomokit._support.markup import Svg, escape
 
 _HINT = "This is a picture of the board as it stood. Run the cell again to use it."
 # Hides Jupyter's "model not found" in the output above, but not a fault of the installation.

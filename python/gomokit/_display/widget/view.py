@@ -9,14 +9,15 @@ from anywidget import AnyWidget
 from traitlets import Unicode
 
 from gomokit._core import Board, IllegalMoveError
-from gomokit._display import look, printable
+from gomokit._display import look
 from gomokit._display.widget import marks
 from gomokit._display.widget.saved import SavedPicture
+from gomokit._support.markup import printable
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from gomokit._display import Svg
+    from gomokit._support.markup import Svg
 
 _HERE = Path(__file__).parent
 _WIDGET = "application/vnd.jupyter.widget-view+json"
