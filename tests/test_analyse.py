@@ -182,6 +182,13 @@ def test_moves_and_exclude_narrow_the_search(rule):
         assert {move for move, _ in found.candidates} == set(some[1:])
 
 
+def test_a_block_that_is_excluded_may_still_be_the_second_stone():
+    moves = "i11 k11 l10 l12 j12 k13 k12 k10 j11 j13 h13 i13 i14 i12 k14 k15 h11 h12 l13 j15 l15 "
+    board = gk.Board(moves + "i15 h14 n13 j9 f12 g13 e11 j16 g11 g12", "connect6")
+    assert gk.analyse(board, 5000, moves="g14").value > -1
+    assert gk.analyse(board, 5000, exclude="d12 e12").value > -1
+
+
 def test_a_second_win_is_found_when_the_first_is_excluded():
     board = gk.Board.from_stones("d8 e8 f8 g8 k3 k4 k5", "c8 a1")
     assert gk.analyse(board, 2000).best == "h8"

@@ -124,6 +124,9 @@ fn worth_searching(search: &mut Search, board: &Board, points: Bits, top: usize)
         _ if winning_points(board).is_some() => points,
         _ => urgent_points(board).unwrap_or(points),
     };
+    // A block that may not be the first stone of a turn can still be its second.
+    let may_wait = board.turn().stones_left > 1 && !(sensible - points).is_empty();
+    let sensible = if may_wait { points } else { sensible };
     let mut order = search.ordered(points & sensible);
     if order.len() < top {
         let wanted = top - order.len();
