@@ -57,3 +57,13 @@ def test_what_needs_shapes_is_refused_clearly(rule):
     for call in (lambda: board.planes("patterns"), lambda: gk.count_shapes(board)):
         with pytest.raises(ValueError, match=rule):
             call()
+
+
+def test_an_engine_remembers_here_too_but_has_one_worker():
+    board, engine = gk.Board(rule="four_in_a_row"), gk.agents.Engine(2000)
+    first = engine.analyse(board).depth
+    assert max(engine.analyse(board).depth for _ in range(20)) > first
+    engine = gk.agents.Engine(seconds=0.01, workers=2)
+    for ask in engine, engine.analyse:
+        with pytest.raises(ValueError, match="several workers"):
+            ask(board)

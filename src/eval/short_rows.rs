@@ -1,4 +1,5 @@
-//! Judging rows of three and four, which have no shapes and no weights, by counting windows.
+//! Judging by counting windows: for rows of three and four, which have no shapes and no weights,
+//! and to order the last moves of any game.
 
 use super::network::{MOST_SCORE, SCORE_UNIT};
 use crate::game::{Color, Position};
@@ -21,7 +22,7 @@ pub fn result(position: Position<'_>) -> Option<f32> {
     }
 }
 
-/// The mover's score.
+/// The mover's score. The rule must have no shapes.
 pub fn score(position: Position<'_>) -> i32 {
     let Position { stones, rule, turn, .. } = position;
     let [own, opposing] = [turn.color, !turn.color].map(|color| {

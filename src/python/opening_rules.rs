@@ -95,7 +95,7 @@ impl Seats {
         if self.0.board().is_over() {
             return Err(IllegalMoveError::new_err("there is no move: the game is over"));
         }
-        engine.network(self.0.board().rule())?;
+        engine.check(self.0.board().rule())?;
         let plan = |_, interrupted: &dyn Fn() -> bool| {
             SeatedEngine { engine: &engine, seed, interrupted }.plan(&self.0)
         };

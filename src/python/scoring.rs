@@ -86,6 +86,7 @@ pub fn examine_all(
         table: memory.map(|memory| &*memory.0),
         ..Request::BEST
     };
+    boards.iter().try_for_each(|board| search::check_workers(request.workers, board.rule()))?;
     convert::threads(threads)?;
     let narrowed = boards.iter().filter(|_| moves.is_some() || exclude.is_some());
     let among: Vec<Bits> =

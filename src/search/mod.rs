@@ -2,6 +2,7 @@
 
 mod alphabeta;
 mod analyse;
+mod helpers;
 pub mod mcts;
 mod name;
 mod plain;
@@ -9,9 +10,9 @@ mod proofs;
 mod root;
 mod table;
 mod tuning;
-mod workers;
 
 pub use alphabeta::NANOS_PER_NODE;
 pub use analyse::{Analysis, Candidate, Request, analyse, analyse_watched};
+pub use helpers::check_workers;
 pub use name::engine_name;
 pub use table::Table;

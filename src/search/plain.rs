@@ -22,7 +22,7 @@ const NANOS_PER_NODE: u64 = 500;
 struct Search<'a, 'b> {
     board: Board,
     budget: &'a mut Budget<'b>,
-    table: Table,
+    table: &'a Table,
 }
 
 /// The candidates, and the last depth that was searched in full.
@@ -43,7 +43,8 @@ pub fn best_moves(
 
 /// The candidates with their exact results, if the budget is enough to search to the end.
 pub fn to_the_end(board: &Board, request: Request, budget: &mut Budget) -> Option<Vec<Candidate>> {
-    let mut search = Search::new(board, budget);
+    let table = &new_table(budget);
+    let mut search = Search { board: board.clone(), budget, table };
     search.root(&ordered(board, request.points(board), None), request, empty_count(board))
 }
 
@@ -69,7 +70,11 @@ fn deepen(
     budget: &mut Budget,
     progress: Progress,
 ) -> (Vec<Candidate>, i32) {
-    let mut search = Search::new(board, budget);
+    let table = match request.table {
+        Some(table) => table,
+        None => &new_table(budget),
+    };
+    let mut search = Search { board: board.clone(), budget, table };
     let mut order = ordered(board, request.points(board), None);
     let urgent = urgent_points(board).unwrap_or(Bits::EMPTY);
     order.sort_by_key(|&point| !urgent.contains(point));
@@ -89,12 +94,11 @@ fn deepen(
     (best, end)
 }
 
-impl<'a, 'b> Search<'a, 'b> {
-    fn new(board: &Board, budget: &'a mut Budget<'b>) -> Self {
-        let table = Table::for_nodes(budget.expected_nodes(NANOS_PER_NODE));
-        Self { board: board.clone(), budget, table }
-    }
+fn new_table(budget: &Budget) -> Table {
+    Table::for_nodes(budget.expected_nodes(NANOS_PER_NODE))
+}
 
+impl Search<'_, '_> {
     /// The best of `order` at `depth`, unless the budget runs out.
     fn root(&mut self, order: &[Point], request: Request, depth: i32) -> Option<Vec<Candidate>> {
         let (mut found, is_final) = (Vec::new(), depth >= open_points(&self.board));
@@ -141,6 +145,7 @@ impl<'a, 'b> Search<'a, 'b> {
             Tactics::Block(stops) if stops.is_empty() => return stones + 1 - WIN,
             Tactics::Free if is_drawn_enough() => return 0,
             Tactics::Block(stops) => (stops, depth),
+            // Only short rows get here: the other rules are searched to the end or not at all.
             Tactics::Free if depth <= 0 => return score(self.board.position()),
             Tactics::Free => (self.board.legal(), depth - 1),
         };

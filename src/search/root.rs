@@ -2,11 +2,11 @@
 
 use super::alphabeta::{NANOS_PER_NODE, Search, WIN};
 use super::analyse::{Candidate, Progress, Request};
+use super::helpers::with_helpers;
 use super::plain;
 use super::proofs::Proofs;
 use super::table::Table;
 use super::tuning::{PLY, ROOT_LATE, ROOT_WIDTH, WINDOW, at_depth, log};
-use super::workers::with_helpers;
 use crate::eval::{MOST_SCORE, Network};
 use crate::game::Board;
 use crate::grid::{Bits, Point};

@@ -7,7 +7,7 @@ use crate::eval::{Network, SCORE_UNIT, Weights};
 use crate::game::{Board, Rule};
 use crate::grid::{Point, Symmetry};
 use crate::runtime::{Budget, InvalidInput, seeded, uniform};
-use crate::search::{NANOS_PER_NODE, Request, Table, analyse};
+use crate::search::{NANOS_PER_NODE, Request, Table, analyse, check_workers};
 
 /// A soft policy covers the best few moves, by how far each lies below the best in `atanh(value)`.
 const POLICY_MOVES: usize = 6;
@@ -29,8 +29,14 @@ pub struct Engine {
 }
 
 impl Engine {
+    /// Refuses a rule that it cannot play.
+    pub fn check(&self, rule: Rule) -> Result<(), InvalidInput> {
+        check_workers(self.workers, rule)?;
+        self.network(rule).map(drop)
+    }
+
     /// `None` is the built-in one.
-    pub fn network(&self, rule: Rule) -> Result<Option<&Network>, InvalidInput> {
+    fn network(&self, rule: Rule) -> Result<Option<&Network>, InvalidInput> {
         self.weights.as_ref().map(|weights| weights.network(rule)).transpose()
     }
 

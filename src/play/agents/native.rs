@@ -30,7 +30,7 @@ impl Native {
     pub fn check(&self, rule: Rule) -> Result<(), InvalidInput> {
         match self {
             Self::Heuristic(_) => Ok(()),
-            Self::Engine(engine) => engine.network(rule).map(drop),
+            Self::Engine(engine) => engine.check(rule),
         }
     }
 

@@ -4,7 +4,13 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
-use crate::runtime::Budget;
+use crate::game::Rule;
+use crate::runtime::{Budget, InvalidInput};
+
+/// The search for short rows has no helpers.
+pub fn check_workers(workers: usize, rule: Rule) -> Result<(), InvalidInput> {
+    if workers > 1 { rule.check_shapes("a search with several workers") } else { Ok(()) }
+}
 
 /// Ends the helpers when it is dropped, also by a panic.
 struct Dismissal<'a>(&'a AtomicBool);
