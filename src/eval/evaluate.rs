@@ -39,12 +39,13 @@ pub fn evaluate_with(
 /// The result, if the mover wins at once or with a double threat, cannot stop the opponent's next
 /// turn, or cannot move. Nobody must have won.
 pub(super) fn result(position: Position<'_>) -> Option<f32> {
-    let next_turn = i32::from(position.turn.stones_left + position.rule.stones_per_turn());
     match Forcing::of(position).situation {
-        Situation::Decided(result, stones) if result >= 0 || stones <= next_turn => {
+        Situation::Decided(result, stones)
+            if result >= 0 || stones <= position.stones_in_round() =>
+        {
             Some(result as f32)
         }
-        Situation::Free if position.allowed(position.stones.empty_points()).is_empty() => Some(0.0),
+        Situation::Free if position.open_points().is_empty() => Some(0.0),
         _ => None,
     }
 }

@@ -88,6 +88,14 @@ impl<'a> Evaluation<'a> {
         });
     }
 
+    /// [`Self::score`], after which `list` is the [`Self::policy`] for `points`.
+    pub fn score_and_policy(&mut self, points: &Bits, list: &mut Vec<(i32, Point)>) -> i32 {
+        let (score, summary) = self.score();
+        list.clear();
+        self.policy(&summary, points, list);
+        score
+    }
+
     #[inline(always)]
     fn catch_up<S: Simd>(&mut self, simd: S) {
         self.points.rewind(self.agreed);

@@ -11,6 +11,6 @@ mod weights;
 
 pub use evaluate::{evaluate, evaluate_with};
 pub use evaluation::Evaluation;
-pub use network::{MOST_SCORE, Network, SCORE_UNIT, Summary, value_of};
+pub use network::{MOST_SCORE, Network, SCORE_UNIT, Summary, is_proof, value_of};
 pub use priors::{logits_and_value, priors};
 pub use weights::Weights;

@@ -226,9 +226,15 @@ impl<S: Simd> Policy<S> {
     }
 }
 
+/// Whether the score is that of a certain win or loss.
+#[inline(always)]
+pub const fn is_proof(score: i32) -> bool {
+    score.abs() > MOST_SCORE
+}
+
 /// A score as a value in [-1, 1]. Only a proven score reaches the ends.
 pub fn value_of(score: i32) -> f32 {
-    match score.abs() > MOST_SCORE {
+    match is_proof(score) {
         true => score.signum() as f32,
         false => (f64::from(score) / f64::from(SCORE_UNIT)).tanh() as f32,
     }

@@ -5,7 +5,7 @@ use super::evaluation::Evaluation;
 use super::network::{LOGIT_UNIT, MOST_SCORE, Network, SCORE_UNIT};
 use crate::game::Position;
 use crate::grid::{Bits, Point};
-use crate::patterns::threats::{Forcing, Situation, Tactics, Window, threats};
+use crate::patterns::threats::{Forcing, Situation, Tactics, blocking_points};
 use crate::runtime::InvalidInput;
 
 /// The likeliest moves share their probability anew, by the scores that they lead to: at most so
@@ -18,30 +18,32 @@ const SCORE_WEIGHT: f32 = 3.0;
 /// Writes a logit for each of the `open` points, and returns what `evaluate` does. Nobody must have
 /// won, and the rule must have shapes.
 pub fn logits_and_value(position: Position<'_>, open: &Bits, logits: &mut [f32]) -> f32 {
-    let (size, result) = (position.stones.size(), result(position));
-    let mut evaluation = Evaluation::new(position, Network::built_in(position.rule));
-    let value = result.unwrap_or_else(|| evaluation.value());
+    let evaluation = &mut Evaluation::new(position, Network::built_in(position.rule));
+    write_logits(evaluation, open, logits);
+    result(position).unwrap_or_else(|| evaluation.value())
+}
+
+fn write_logits(evaluation: &mut Evaluation, open: &Bits, logits: &mut [f32]) {
+    let size = evaluation.position().stones.size();
     // The network tells points apart only by the stones that they see.
-    if position.stones.is_empty() {
-        open.iter().for_each(|point| logits[point.index()] = -size.off_centre(point) / 4.0);
-        return value;
+    if evaluation.position().stones.is_empty() {
+        return open.iter().for_each(|point| logits[point.index()] = -size.off_centre(point) / 4.0);
     }
-    let ((_, summary), mut ranked) = (evaluation.score(), Vec::with_capacity(size.area()));
-    evaluation.policy(&summary, open, &mut ranked);
+    let mut ranked = Vec::with_capacity(size.area());
+    evaluation.score_and_policy(open, &mut ranked);
     for &(logit, point) in &ranked {
         logits[point.index()] = logit as f32 / LOGIT_UNIT as f32;
     }
     let likeliest = likeliest(ranked);
-    if likeliest.len() > 1 && !matches!(Tactics::of(position), Tactics::Win(_)) {
+    if likeliest.len() > 1 && !matches!(Tactics::of(evaluation.position()), Tactics::Win(_)) {
         let before = log_of_total(&likeliest, logits);
         for &point in &likeliest {
-            let score = score_after(&mut evaluation, point);
+            let score = score_after(evaluation, point);
             logits[point.index()] += SCORE_WEIGHT * score as f32 / SCORE_UNIT as f32;
         }
         let gain = log_of_total(&likeliest, logits) - before;
         likeliest.iter().for_each(|point| logits[point.index()] -= gain as f32);
     }
-    value
 }
 
 /// Equal moves are all taken or all left, so that symmetric positions are treated alike.
@@ -77,19 +79,17 @@ fn score_after(evaluation: &mut Evaluation, point: Point) -> i32 {
 /// Writes a probability for each point, or all 0 if the game is over. Where the mover can win, or
 /// can stop a win or else a part of one, no other move gets any. The rule must have shapes.
 pub fn priors(position: Position<'_>, out: &mut [f32]) -> Result<(), InvalidInput> {
-    let Position { stones, rule, turn, .. } = position;
-    if stones.winner(rule)?.is_some() {
+    if position.stones.winner(position.rule)?.is_some() {
         out.fill(0.0);
         return Ok(());
     }
     let urgent = match Tactics::of(position) {
-        Tactics::Block(stops) if stops.is_empty() => position
-            .allowed(threats(stones, rule, !turn.color).iter().flat_map(Window::stops).collect()),
-        Tactics::Win(points) | Tactics::Block(points) => points,
-        Tactics::Free => Bits::EMPTY,
+        Tactics::Block(stops) if stops.is_empty() => blocking_points(position),
+        Tactics::Win(points) | Tactics::Block(points) => Some(points),
+        Tactics::Free => None,
     };
-    let points = if urgent.is_empty() { position.allowed(stones.empty_points()) } else { urgent };
-    logits_and_value(position, &points, out);
+    let points = urgent.unwrap_or_else(|| position.open_points());
+    write_logits(&mut Evaluation::new(position, Network::built_in(position.rule)), &points, out);
     let best = points.iter().map(|point| out[point.index()]).fold(f32::MIN, f32::max);
     for (index, cell) in out.iter_mut().enumerate() {
         *cell = if points.contains(Point::new(index)) { (*cell - best).exp() } else { 0.0 };

@@ -15,11 +15,7 @@ const CLEAR_LEAD: i32 = 64;
 
 /// The mover's result, if this turn or the next settles it. Nobody must have won.
 pub fn result(position: Position<'_>) -> Option<f32> {
-    match Tactics::of(position) {
-        Tactics::Win(_) => Some(1.0),
-        Tactics::Block(stops) if stops.is_empty() => Some(-1.0),
-        _ => position.stones.empty_points().is_empty().then_some(0.0),
-    }
+    Tactics::of(position).result().or(position.stones.empty_points().is_empty().then_some(0.0))
 }
 
 /// The mover's score. The rule must have no shapes.

@@ -265,11 +265,10 @@ impl Board {
     /// The same game, moves included, under a symmetry.
     pub fn transformed(&self, symmetry: Symmetry) -> Self {
         let table = symmetry.table(self.size());
-        let moved = |point: Point| table[point.index()];
-        let turned = |one: &Move| one.point().map_or(Move::PASS, |point| moved(point).into());
+        let turned = |one: &Move| one.map(|point| table[point.index()]);
         Self {
             stones: self.stones.transformed(symmetry),
-            forbidden: self.forbidden.iter().map(moved).collect(),
+            forbidden: symmetry.apply_to_all(self.size(), &self.forbidden),
             moves: self.moves.iter().map(turned).collect(),
             ..*self
         }

@@ -42,6 +42,12 @@ impl Move {
         if self.0 == Self::PASS.0 { None } else { Some(Point::new(self.0 as usize)) }
     }
 
+    /// The move on another point. A pass stays a pass.
+    #[inline(always)]
+    pub fn map(self, change: impl FnOnce(Point) -> Point) -> Self {
+        self.point().map_or(Self::PASS, |point| change(point).into())
+    }
+
     /// The action of its point, or 65,535 for a pass: how datasets store it.
     pub const fn code(self) -> u16 {
         self.0

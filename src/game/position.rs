@@ -52,6 +52,16 @@ impl Position<'_> {
         }
     }
 
+    /// The mover's legal points, if nobody has won.
+    pub fn open_points(&self) -> Bits {
+        self.allowed(self.stones.empty_points())
+    }
+
+    /// How many stones are placed until the opponent's next turn is over.
+    pub fn stones_in_round(&self) -> i32 {
+        (self.turn.stones_left + self.rule.stones_per_turn()).into()
+    }
+
     pub fn write_legal(&self, out: &mut [bool]) {
         with_lanes!(self.stones.size(), lanes => {
             let restricted = self.rule.restricts(self.turn.color);

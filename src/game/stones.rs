@@ -89,9 +89,7 @@ impl Stones {
     }
 
     pub fn transformed(&self, symmetry: Symmetry) -> Self {
-        let table = symmetry.table(self.size);
-        let moved = |set: Bits| set.iter().map(|point| table[point.index()]).collect();
-        Self { sets: self.sets.map(moved), size: self.size }
+        Self { sets: self.sets.map(|set| symmetry.apply_to_all(self.size, &set)), size: self.size }
     }
 
     /// These stones, with one of `color` on every empty point.

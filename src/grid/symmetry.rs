@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::grid::{Point, Size};
+use crate::grid::{Bits, Point, Size};
 use crate::runtime::{InvalidInput, Rng, below};
 
 /// Number `k` mirrors left to right if `k >= 4`, then turns anticlockwise `k % 4` times.
@@ -38,6 +38,12 @@ impl Symmetry {
         let moved = |symmetry: Self| size.points().map(move |point| symmetry.apply(size, point));
         let tables = TABLES[size.side()].get_or_init(|| Self::all().flat_map(moved).collect());
         &tables[usize::from(self.0) * size.area()..][..size.area()]
+    }
+
+    /// Where stones on `points` go.
+    pub fn apply_to_all(self, size: Size, points: &Bits) -> Bits {
+        let table = self.table(size);
+        points.iter().map(|point| table[point.index()]).collect()
     }
 
     /// Where a stone on `point` goes.

@@ -7,4 +7,4 @@ pub mod shapes;
 pub mod threats;
 
 pub use batch::Positions;
-pub use planes::{HISTORY_LENGTH, Planes};
+pub use planes::Planes;

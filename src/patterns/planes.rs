@@ -7,7 +7,7 @@ use crate::patterns::shapes::{Combined, DoubleThreat, MOST_SHAPES, Shape};
 use crate::runtime::{InvalidInput, by_name, prefetch};
 
 /// The most moves that any plane looks back.
-pub const HISTORY_LENGTH: u8 = 8;
+const HISTORY_LENGTH: u8 = 8;
 /// A side's shapes and double threats, and the legal or the forbidden points.
 const SIDE_SETS: usize = MOST_SHAPES + DoubleThreat::ALL.len() + 1;
 /// More bytes of planes than this would push those being written out of the cache.

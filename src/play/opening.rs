@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::eval::evaluate;
 use crate::game::{Board, Rule};
 use crate::grid::{Bits, Size};
-use crate::runtime::{Budget, InvalidInput, Rng, below};
+use crate::runtime::{Budget, InvalidInput, Rng, SEARCH_NANOS, below};
 use crate::search::{Request, analyse};
 
 /// The nodes of each search that judges an opening, and how far from level it may find it.
@@ -58,7 +58,7 @@ impl Opening {
     /// Roughly how long [`Self::set_up`] takes, to plan threads.
     pub const fn nanos(&self) -> usize {
         match self {
-            Self::Balanced => 1_000_000,
+            Self::Balanced => SEARCH_NANOS,
             Self::Random { stones, .. } => 100 + 200 * *stones,
             Self::Listed(_) => 100,
         }

@@ -6,17 +6,15 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::IllegalMoveError;
 use super::board::PyBoard;
-use super::convert::{self, Integer};
+use super::convert::{self, Array, Integer};
 use super::engine::{Memory, PyWeights, worker_count};
+use super::game_over;
 use super::signals::in_parallel;
 use crate::game::Board;
 use crate::grid::Point;
 use crate::play::agents::{Agent, Engine, Native, move_seed};
 use crate::runtime::{Rng, seeded, uniform};
-
-type Array<'py> = Bound<'py, PyAny>;
 
 impl FromPyObject<'_, '_> for Agent {
     type Error = PyErr;
@@ -43,9 +41,7 @@ impl PyAgent {
 
     fn __call__(&mut self, board: &PyBoard) -> PyResult<usize> {
         let point = self.agent.choose(&board.0, &mut self.rng);
-        Ok(point
-            .ok_or_else(|| IllegalMoveError::new_err("there is no move: the game is over"))?
-            .index())
+        Ok(point.ok_or_else(game_over)?.index())
     }
 
     fn __repr__(&self) -> String {
@@ -106,7 +102,7 @@ fn open_games(boards: &Array<'_>, seeds: Vec<u64>) -> PyResult<Vec<(Arc<Board>, 
         return Err(PyValueError::new_err(format!("there are {boards} boards, but {seeds} seeds")));
     }
     if boards.iter().any(|board| board.is_over()) {
-        return Err(IllegalMoveError::new_err("there is no move: the game is over"));
+        return Err(game_over());
     }
     Ok(boards.into_iter().zip(seeds).collect())
 }

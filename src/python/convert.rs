@@ -96,6 +96,8 @@ pub fn size(rule: Rule, side: Option<Integer>) -> PyResult<Size> {
     Ok(rule.size(side.map(|side| side.0))?)
 }
 
+pub type Array<'py> = Bound<'py, PyAny>;
+
 /// A count that must be at least 1.
 pub fn positive(name: &str, count: Integer) -> PyResult<usize> {
     let refused = || PyValueError::new_err(format!("{name} must be at least 1, not {}", count.0));

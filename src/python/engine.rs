@@ -7,10 +7,8 @@ use pyo3::prelude::*;
 
 use super::convert::{self, Integer};
 use crate::eval::Weights;
-use crate::runtime::InvalidInput;
+use crate::runtime::{InvalidInput, MOST_THREADS};
 use crate::search::Table;
-
-const MOST_WORKERS: usize = 256;
 
 /// The networks of a file of weights.
 #[pyclass(name = "Weights", frozen, from_py_object, module = "gomokit._core")]
@@ -41,8 +39,8 @@ impl Memory {
 /// The threads for one position, which must have a `time` if they are several.
 pub fn worker_count(workers: Integer, time: Option<Duration>) -> PyResult<usize> {
     let refusal = match convert::positive("workers", workers)? {
-        count if count > MOST_WORKERS => {
-            format!("workers must be at most {MOST_WORKERS}, not {count}")
+        count if count > MOST_THREADS => {
+            format!("workers must be at most {MOST_THREADS}, not {count}")
         }
         2.. if time.is_none() => {
             "several workers need seconds: a budget of nodes is for one".into()

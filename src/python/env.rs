@@ -11,7 +11,7 @@ use pyo3::types::PyTuple;
 use super::IllegalMoveError;
 use super::arrays::{PlaneType, Recycler, copied, filled};
 use super::board::PyBoard;
-use super::convert::{self, Integer};
+use super::convert::{self, Array, Integer};
 use super::exclusive::Exclusive;
 use crate::game::{Board, Color, Rule};
 use crate::grid::Point;
@@ -22,7 +22,6 @@ use crate::play::env::{
 };
 use crate::runtime::{Rng, Workers, available_cores};
 
-type Array<'py> = Bound<'py, PyAny>;
 /// The planes, masks, movers, rewards and which games are done; and whether any is forfeited.
 type Step<'py> = Bound<'py, PyTuple>;
 /// A game's board, generator, player, forfeit, and the number of its opponent.

@@ -4,15 +4,13 @@ use numpy::{IntoPyArray, PyArray4, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::convert::{self, Integer};
+use super::convert::{self, Array, Integer};
 use super::exclusive::Exclusive;
 use super::signals::Signals;
 use crate::game::Rule;
 use crate::patterns::Planes;
 use crate::runtime::Workers;
 use crate::search::mcts::{self, Answers, Gumbel, Method, Puct, Question, Search, Settings};
-
-type Array<'py> = Bound<'py, PyAny>;
 
 /// The options of `gomokit.MCTS`, which has checked them.
 #[derive(FromPyObject)]

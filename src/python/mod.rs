@@ -57,6 +57,10 @@ impl From<BadPoint> for PyErr {
     }
 }
 
+fn game_over() -> PyErr {
+    IllegalMoveError::new_err("there is no move: the game is over")
+}
+
 /// Mixes the bits of a seed.
 #[pyfunction]
 fn scramble(seed: u64) -> u64 {

@@ -93,7 +93,7 @@ impl Seats {
             return Err(PyTypeError::new_err("only an Engine knows the opening rules"));
         };
         if self.0.board().is_over() {
-            return Err(IllegalMoveError::new_err("there is no move: the game is over"));
+            return Err(super::game_over());
         }
         engine.check(self.0.board().rule())?;
         let plan = |_, interrupted: &dyn Fn() -> bool| {

@@ -5,15 +5,13 @@ use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use super::arrays::{Fresh, PlaneType, empty, planes_buffer, rows, writable};
-use super::convert::{self, Integer};
+use super::convert::{self, Array, Integer};
 use crate::game::{Board, Color, Rule};
 use crate::grid::Symmetry;
 use crate::grid::cells::Cell;
 use crate::patterns::Planes;
 use crate::play::samples::{Columns, Extra, Games, Labels, Lists, Rows, Sample, write_samples};
 use crate::runtime::InvalidInput;
-
-type Array<'py> = Bound<'py, PyAny>;
 
 fn vector<'py, T: Element>(py: Python<'py>, items: impl Iterator<Item = T>) -> Array<'py> {
     PyArray1::from_iter(py, items).into_any()

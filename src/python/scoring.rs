@@ -9,7 +9,7 @@ use super::engine::{Memory, PyWeights, worker_count};
 use super::signals::in_parallel;
 use crate::game::Board;
 use crate::grid::{BadPoint, Bits, Point};
-use crate::runtime::{Budget, InvalidInput};
+use crate::runtime::{Budget, InvalidInput, SEARCH_NANOS};
 use crate::search::{self, Analysis, Request};
 use crate::solve::{self, Method, Verdict};
 
@@ -45,7 +45,7 @@ pub fn solve_all(
     let (py, boards, (nodes, time)) =
         (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
     boards.iter().try_for_each(|board| board.rule().check_shapes("solve"))?;
-    let nanos = if method == Method::Vcf { 30_000 } else { 1_000_000 };
+    let nanos = if method == Method::Vcf { 30_000 } else { SEARCH_NANOS };
     in_parallel(py, boards.len(), nanos, threads, |index, interrupted| {
         let budget = &mut Budget::new(nodes, time, interrupted);
         match solve::solve(&boards[index], method, shortest, budget) {
@@ -104,7 +104,7 @@ pub fn examine_all(
             told.map(|error| failure.set(error));
         }
     };
-    let ended = in_parallel(py, boards.len(), 1_000_000, threads, |index, interrupted| {
+    let ended = in_parallel(py, boards.len(), SEARCH_NANOS, threads, |index, interrupted| {
         let must_stop = &|| failure.get().is_some() || interrupted();
         let (request, budget) = (
             Request { among: among.get(index).copied(), ..request },
@@ -152,7 +152,7 @@ pub fn second_stones(
     let (py, boards, (nodes, time)) =
         (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
     boards.iter().try_for_each(|board| board.rule().check_shapes("defences"))?;
-    in_parallel(py, boards.len(), 1_000_000, threads, |index, interrupted| {
+    in_parallel(py, boards.len(), SEARCH_NANOS, threads, |index, interrupted| {
         let budget = &mut Budget::new(nodes, time, interrupted);
         solve::second_stones(&boards[index], budget).iter().map(Point::index).collect()
     })

@@ -5,17 +5,15 @@ use pyo3::prelude::*;
 
 use super::agent::NativePlayer;
 use super::board::PyBoard;
-use super::convert::{self, Integer};
+use super::convert::{self, Array, Integer};
 use super::mcts::{Options, answers, lend, shown_planes};
 use super::samples::label_arrays;
 use super::signals::Signals;
 use crate::game::{Board, Color, Rule};
 use crate::grid::Size;
 use crate::play::series::{Evaluated, Finished, Fixtures, Host, Player, Reply, Series};
-use crate::runtime::Workers;
+use crate::runtime::{SEARCH_NANOS, Workers};
 use crate::search::mcts::Question;
-
-type Array<'py> = Bound<'py, PyAny>;
 
 #[derive(FromPyObject)]
 enum AnyPlayer<'py> {
@@ -157,7 +155,7 @@ fn play_series(
         }
     };
     let series = Series { rule, size, players, fixtures, parallel, resign, played_out, max_moves };
-    let workers = Workers::new(convert::threads(threads)?, parallel, 1_000_000);
+    let workers = Workers::new(convert::threads(threads)?, parallel, SEARCH_NANOS);
     let host = PythonHost { size, calls, take: take.unbind(), signals: Signals::new() };
     py.detach(|| series.play(&host, &workers))
 }

@@ -1,14 +1,14 @@
 //! Letting Ctrl-C, or a lack of memory, stop work that is done without the GIL.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 
 use super::convert::{self, Integer, check_memory};
-use crate::runtime::Workers;
+use crate::runtime::{Workers, lock};
 
 /// Taking the GIL can mean waiting 5 ms for a busy thread, so it is done seldom.
 const INTERVAL: Duration = Duration::from_millis(50);
@@ -32,7 +32,7 @@ impl Signals {
     /// Whether the work should stop. For any thread.
     pub fn is_raised(&self) -> bool {
         if thread::current().id() == self.caller && !self.raised.load(Relaxed) {
-            let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut state = lock(&self.state);
             if state.0.elapsed() >= INTERVAL {
                 let error = Python::attach(|py| py.check_signals())
                     .and_then(|()| check_memory(HEADROOM))
@@ -47,7 +47,7 @@ impl Signals {
     /// The exception that a signal handler raised, once. For the calling thread.
     pub fn poll(&self) -> PyResult<()> {
         self.is_raised();
-        self.state.lock().unwrap_or_else(PoisonError::into_inner).1.take().map_or(Ok(()), Err)
+        lock(&self.state).1.take().map_or(Ok(()), Err)
     }
 }
 

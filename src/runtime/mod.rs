@@ -8,6 +8,6 @@ mod random;
 
 pub use budget::{Budget, surcharge, take_surcharge};
 pub use error::{InvalidInput, OutOfMemory, by_name, excerpt};
-pub use parallel::{Workers, available_cores, lock};
+pub use parallel::{MOST_THREADS, POLL_INTERVAL, SEARCH_NANOS, Workers, available_cores, lock};
 pub use prefetch::prefetch;
 pub use random::{Rng, below, child_seed, scramble, seeded, uniform};

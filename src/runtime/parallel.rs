@@ -16,10 +16,12 @@ const LEAST_NANOS_PER_PIECE: usize = 10_000;
 const PIECES_PER_THREAD: usize = 32;
 /// No piece is planned to take longer than this, so that an interrupt is prompt.
 const MOST_NANOS_PER_PIECE: usize = 4_000_000;
+/// What to plan with for a search, whose time is not known: long enough for a thread of its own.
+pub const SEARCH_NANOS: usize = 1_000_000;
 /// How often the calling thread polls while it waits for the others.
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// More threads than this are never started, whatever is asked for.
-const MOST_THREADS: usize = 256;
+pub const MOST_THREADS: usize = 256;
 
 /// The pool, and the process that owns its threads.
 static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);

@@ -4,7 +4,7 @@ use super::alphabeta::WIN;
 use super::plain;
 use super::root::deepen;
 use super::table::Table;
-use crate::eval::{MOST_SCORE, Network, value_of};
+use crate::eval::{MOST_SCORE, Network, is_proof, value_of};
 use crate::game::{Board, Color, Turn};
 use crate::grid::{Bits, Point, Symmetry};
 use crate::runtime::Budget;
@@ -115,7 +115,7 @@ impl Candidate {
     }
 
     pub(super) fn is_proven(&self) -> bool {
-        self.is_final || self.is_won() || self.is_lost()
+        self.is_final || is_proof(self.score)
     }
 }
 
@@ -136,9 +136,8 @@ pub fn analyse_watched(
         return Analysis { candidates, value, is_proven: true, depth: 0, win_in, nodes: 0 };
     }
     let (seen, view) = (board.transformed(request.view), request.view);
-    let turned =
-        |points: Bits| points.iter().map(|point| view.apply(board.size(), point)).collect();
-    let request = Request { among: request.among.map(turned), ..request };
+    let among = request.among.map(|points| view.apply_to_all(board.size(), &points));
+    let request = Request { among, ..request };
     let progress = &mut |candidates: &[Candidate], depth, nodes| {
         watcher.inspect(|tell| tell(concluded(&seen, view, candidates.to_vec(), depth, nodes)));
     };
@@ -159,11 +158,7 @@ fn concluded(
 ) -> Analysis {
     let mover = seen.turn().color;
     let winner = |candidate: &Candidate| {
-        (candidate.score.abs() > MOST_SCORE).then_some(if candidate.score > 0 {
-            mover
-        } else {
-            !mover
-        })
+        is_proof(candidate.score).then_some(if candidate.score > 0 { mover } else { !mover })
     };
     for candidate in &mut candidates {
         let mut line = std::mem::take(&mut candidate.line);

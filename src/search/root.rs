@@ -7,7 +7,7 @@ use super::plain;
 use super::proofs::Proofs;
 use super::table::Table;
 use super::tuning::{PLY, ROOT_LATE, ROOT_WIDTH, WINDOW, at_depth, log};
-use crate::eval::{MOST_SCORE, Network};
+use crate::eval::{MOST_SCORE, Network, is_proof};
 use crate::game::Board;
 use crate::grid::{Bits, Point};
 use crate::patterns::threats::{Forcing, Situation, urgent_points, winning_points};
@@ -197,7 +197,7 @@ fn if_better(
         least = scout(full)?;
     }
     // Without the time to find its score, the move is still known to be better. A proof needs its line.
-    let guessed = (least.abs() <= MOST_SCORE).then(|| Candidate::new(least, vec![point]));
+    let guessed = (!is_proof(least)).then(|| Candidate::new(least, vec![point]));
     exact(search, point, full, alpha, least).or(guessed)
 }
 

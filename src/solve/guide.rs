@@ -121,10 +121,7 @@ impl Guide {
 
     /// Lists `points` with their logits, and returns the mover's score.
     fn rank(&mut self, points: &Bits) -> i32 {
-        let (score, summary) = self.evaluation.score();
-        self.ranked.clear();
-        self.evaluation.policy(&summary, points, &mut self.ranked);
-        score
+        self.evaluation.score_and_policy(points, &mut self.ranked)
     }
 
     fn mover(&self) -> Color {

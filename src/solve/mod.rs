@@ -212,7 +212,7 @@ pub fn finished(board: &Board, mut line: Vec<Point>, winner: Color) -> Vec<Point
 /// A natural move for a side that is lost; `None` for Black who may not block.
 fn resistance(board: &Board) -> Option<Point> {
     let (legal, winner) = (board.legal(), !board.turn().color);
-    if let Some(blocks) = blocking_points(board) {
+    if let Some(blocks) = blocking_points(board.position()) {
         return blocks.iter().next();
     }
     if !threats(board.stones(), board.rule(), winner).is_empty() {

@@ -41,7 +41,7 @@ impl Threats {
     }
 
     fn legal(&self) -> Bits {
-        self.position().allowed(self.position().stones.empty_points())
+        self.position().open_points()
     }
 
     /// A quick search for the mover's win by at most `turns` fours.

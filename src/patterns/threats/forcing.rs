@@ -83,16 +83,14 @@ fn situation<L: Lanes>(lanes: L, position: Position<'_>, own: &Fours<L::Set>) ->
 
 fn forced(position: Position<'_>, stops: Bits) -> Situation {
     match stops.is_empty() {
-        true => {
-            lost(position, (position.turn.stones_left + position.rule.stones_per_turn()).into())
-        }
+        true => lost(position, position.stones_in_round()),
         false => Situation::Forced(stops),
     }
 }
 
 /// A side that cannot move has drawn.
 fn lost(position: Position<'_>, stones: i32) -> Situation {
-    match position.allowed(position.stones.empty_points()).is_empty() {
+    match position.open_points().is_empty() {
         true => Situation::Decided(0, 0),
         false => Situation::Decided(-1, stones),
     }
@@ -168,7 +166,7 @@ impl<S: Set> Fours<S> {
 }
 
 /// The empty points at which a stone of `color` brings some window to at least `order` stones,
-/// which must leave it short of at most three.
+/// which must leave it short of at most three more.
 pub fn points_of_order(stones: &Stones, rule: Rule, color: Color, order: usize) -> Bits {
     let Some(starts) = stones.windows(rule.goal(color), color, rule.row_length() + 1 - order)
     else {

@@ -34,6 +34,15 @@ impl Tactics {
         }
     }
 
+    /// The mover's result, if it is settled.
+    pub fn result(&self) -> Option<f32> {
+        match self {
+            Self::Win(_) => Some(1.0),
+            Self::Block(stops) if stops.is_empty() => Some(-1.0),
+            _ => None,
+        }
+    }
+
     fn by_sets(Position { stones, rule, turn: Turn { color, .. }, .. }: Position<'_>) -> Self {
         with_lanes!(stones.size(), lanes => {
             let mut sides = [lanes.load(stones.of(color)), lanes.load(stones.of(!color))];
@@ -93,14 +102,16 @@ pub fn winning_points(board: &Board) -> Option<Bits> {
 }
 
 /// If the opponent threatens to win next turn, the legal points that best stop it: those that
-/// begin a full defence with the fewest stones, or else any that stop part of it.
-pub fn blocking_points(board: &Board) -> Option<Bits> {
-    let turn = board.turn();
-    let threats = threats(board.stones(), board.rule(), !turn.color);
+/// begin a full defence with the fewest stones, or else any that stop part of it. Nobody must have
+/// won.
+pub fn blocking_points(position: Position<'_>) -> Option<Bits> {
+    let Position { stones, rule, turn, .. } = position;
+    let threats = threats(stones, rule, !turn.color);
     if threats.is_empty() {
         return None;
     }
-    let (legal, partial) = (board.legal(), threats.iter().flat_map(Window::stops).collect());
+    let (legal, partial) =
+        (position.open_points(), threats.iter().flat_map(Window::stops).collect());
     let full = (1..=turn.stones_left).map(|stones| defences(&threats, stones));
     full.chain([partial]).map(|points| points & legal).find(|points| !points.is_empty())
 }
@@ -110,7 +121,7 @@ pub fn urgent_points(board: &Board) -> Option<Bits> {
     match Tactics::of(board.position()) {
         Tactics::Win(points) => Some(points),
         Tactics::Block(stops) if board.turn().stones_left == 1 && !stops.is_empty() => Some(stops),
-        Tactics::Block(_) => blocking_points(board),
+        Tactics::Block(_) => blocking_points(board.position()),
         Tactics::Free => None,
     }
 }

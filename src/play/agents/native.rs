@@ -4,7 +4,7 @@ use super::{Agent, Engine};
 use crate::eval::evaluate;
 use crate::game::{Board, Rule};
 use crate::grid::{Point, Size};
-use crate::runtime::{InvalidInput, scramble, seeded};
+use crate::runtime::{InvalidInput, SEARCH_NANOS, scramble, seeded};
 use crate::search::Table;
 
 pub enum Native {
@@ -22,7 +22,7 @@ impl Native {
     pub const fn nanos(&self, size: Size) -> usize {
         match self {
             Self::Heuristic(agent) => agent.nanos(size),
-            Self::Engine(_) => 1_000_000,
+            Self::Engine(_) => SEARCH_NANOS,
         }
     }
 

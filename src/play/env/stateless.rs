@@ -4,11 +4,11 @@ use std::str::FromStr;
 
 use crate::game::{Board, Color, Move, Position, Rule, Stones};
 use crate::grid::{Size, with_simd};
-use crate::patterns::{HISTORY_LENGTH, Planes};
+use crate::patterns::Planes;
 use crate::runtime::{InvalidInput, by_name};
 
 /// As many moves as any plane shows.
-pub const RECENT: usize = HISTORY_LENGTH as usize;
+pub const RECENT: usize = Planes::MOVES_SHOWN;
 
 /// A rule, a size and planes, read from text such as `renju 15 own opponent`.
 pub struct Stepper {

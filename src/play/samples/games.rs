@@ -8,7 +8,7 @@ use crate::grid::{Point, Size};
 use crate::runtime::InvalidInput;
 
 /// How far the sum of a policy's shares may be from 1 and still count as 1: half a stored step.
-pub(super) const SHARE_SLACK: f32 = 1.0 / 8192.0;
+pub(super) const SHARE_SLACK: f32 = 0.5 / super::labels::SHARE_STEPS as f32;
 
 /// Lists stored end to end: list `i` is `items[offsets[i]..offsets[i + 1]]`.
 #[derive(Clone, Copy)]

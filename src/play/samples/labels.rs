@@ -6,7 +6,7 @@ use crate::grid::Size;
 
 const MOST_ACTIONS: usize = 48;
 /// Few distinct shares compress to about a byte each, and they add up without rounding.
-const SHARE_STEPS: f64 = 4096.0;
+pub(super) const SHARE_STEPS: f64 = 4096.0;
 
 /// A ply, a value and a width for each labelled position, and their policies end to end.
 #[derive(Debug, Default, Clone)]

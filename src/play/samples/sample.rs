@@ -168,7 +168,7 @@ impl Sample<'_> {
         let played = self.moves().0;
         let mut moves = ArrayVec::<Move, { Planes::MOVES_SHOWN }>::new();
         for one in &played[played.len().saturating_sub(Planes::MOVES_SHOWN)..] {
-            moves.push(one.point().map_or(Move::PASS, |point| self.turned(point).into()));
+            moves.push(one.map(|point| self.turned(point)));
         }
         let (rule, turn) = (self.games.rule, self.label.turn);
         planes.write(Position { stones, rule, turn, moves: &moves }, cells);

@@ -4,11 +4,8 @@ use std::convert::Infallible;
 
 use super::table::Table;
 use super::{Host, Player, Run};
-use crate::runtime::OutOfMemory;
+use crate::runtime::{OutOfMemory, SEARCH_NANOS};
 use crate::search::mcts::{Answers, Forest, Question};
-
-/// Starting a game may take a search for its opening.
-const STARTING_NANOS: usize = 1_000_000;
 
 pub struct Group {
     tables: Vec<Table>,
@@ -53,7 +50,8 @@ impl Group {
         let (players, size) = (&run.series.players, run.series.size);
         let room = run.series.parallel / self.tables.len().max(1);
         let nanos = players.iter().map(|player| match player {
-            _ if self.is_new || run.series.is_native() => STARTING_NANOS,
+            // Starting a game may take a search for its opening.
+            _ if self.is_new || run.series.is_native() => SEARCH_NANOS,
             Player::Native(native, _) => native.nanos(size),
             Player::Tree { settings, planes: None, .. } => {
                 settings.simulations as usize * Forest::network_nanos(size)

@@ -22,7 +22,7 @@ use crate::grid::Size;
 use crate::patterns::Planes;
 use crate::play::agents::Native;
 use crate::play::opening::Opening;
-use crate::runtime::{OutOfMemory, Workers, lock};
+use crate::runtime::{OutOfMemory, POLL_INTERVAL, Workers, lock};
 use crate::search::mcts::{Answers, Buffers, Question, Settings};
 
 /// With fewer positions than this, a second call of the evaluator costs more than waiting for the trees.
@@ -31,7 +31,6 @@ const LEAST_TO_SPLIT: usize = 256;
 const MOST_UNTAKEN: usize = 4096;
 /// Time for the evaluator to set its device going, before the trees take every core.
 const HEAD_START: Duration = Duration::from_micros(200);
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Each player but the last kind has its own seed.
 pub enum Player {

@@ -1,4 +1,4 @@
-//! Principal-variation search. A score beyond [`MOST_SCORE`] is always proven: moves are left out
+//! Principal-variation search. A score beyond `MOST_SCORE` is always proven: moves are left out
 //! on a guess only where the score that results is not one of those.
 
 mod moves;
@@ -8,7 +8,7 @@ mod shortcuts;
 use order::Order;
 
 use super::table::{Bound, Entry, Table};
-use crate::eval::{Evaluation, MOST_SCORE, Network, Summary};
+use crate::eval::{Evaluation, Network, Summary, is_proof};
 use crate::game::{Color, Position, stone_key};
 use crate::grid::{Bits, Point};
 use crate::patterns::threats::{Forcing, Situation};
@@ -79,8 +79,8 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// `points`, the most promising first.
     pub fn ordered(&mut self, points: Bits) -> Vec<Point> {
-        let ((_, summary), mut logits) = (self.evaluation.score(), Vec::new());
-        self.evaluation.policy(&summary, &points, &mut logits);
+        let mut logits = Vec::new();
+        self.evaluation.score_and_policy(&points, &mut logits);
         logits.sort_unstable_by_key(|&(logit, point)| (-logit, point));
         logits.into_iter().map(|(_, point)| point).collect()
     }
@@ -133,7 +133,7 @@ impl<'a, 'b> Search<'a, 'b> {
         if let Some(entry) = known.filter(|_| !is_main) {
             let score = shifted(entry.score, -ply);
             let wrong_side = if score >= beta { Bound::Upper } else { Bound::Lower };
-            if (entry.depth >= depth || score.abs() > MOST_SCORE) && entry.bound != wrong_side {
+            if (entry.depth >= depth || is_proof(score)) && entry.bound != wrong_side {
                 return score;
             }
         }
@@ -185,5 +185,5 @@ impl<'a, 'b> Search<'a, 'b> {
 
 /// A proven score counts stones from the root, but from its own position in the table.
 pub fn shifted(score: i32, stones: i32) -> i32 {
-    if score.abs() > MOST_SCORE { score + score.signum() * stones } else { score }
+    if is_proof(score) { score + score.signum() * stones } else { score }
 }

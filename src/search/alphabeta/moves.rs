@@ -31,7 +31,7 @@ impl<'a> Search<'a, '_> {
         let position = self.evaluation.position();
         let mut points = match node.forcing.situation {
             Situation::Forced(points) | Situation::Defending(points) => points,
-            _ => position.allowed(position.stones.empty_points()),
+            _ => position.open_points(),
         };
         if points.is_empty() {
             return (0, None);

@@ -45,11 +45,11 @@ impl Prospect {
         if board.is_over() {
             return Self::Settled(board.result_for(board.turn().color));
         }
-        match Tactics::of(board.position()) {
-            Tactics::Win(_) => Self::Settled(1.0),
-            Tactics::Block(stops) if stops.is_empty() => Self::Settled(-1.0),
-            Tactics::Block(stops) => Self::Open(stops),
-            Tactics::Free => Self::Open(board.legal()),
+        let tactics = Tactics::of(board.position());
+        match (tactics.result(), &tactics) {
+            (Some(result), _) => Self::Settled(result),
+            (None, Tactics::Block(stops)) => Self::Open(*stops),
+            (None, _) => Self::Open(board.legal()),
         }
     }
 }
