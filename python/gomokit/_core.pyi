@@ -21,10 +21,10 @@ __all__ = [
     "Memory",
     "Seats",
     "Weights",
+    "analyse_all",
     "check_answers",
     "continued",
     "engine_name",
-    "examine_all",
     "game_arrays",
     "line_shape",
     "longest_opening",
@@ -317,7 +317,7 @@ def solve_all(
     threads: int | None,
 ) -> list[tuple[Literal["win", "no_win", "unknown"], list[int], bool, int, int | None]]: ...
 
-_Analysed: TypeAlias = tuple[float, bool, int, int, list[tuple[float, list[int]]]]
+_Analysed: TypeAlias = tuple[float, bool, int, int, int | None, list[tuple[float, list[int]]]]
 
 @final
 class Memory:
@@ -327,7 +327,7 @@ class Memory:
 class Weights:
     def __new__(cls, file: bytes) -> Self: ...
 
-def examine_all(
+def analyse_all(
     boards: list[Board],
     *,
     nodes: int | None,
@@ -336,11 +336,11 @@ def examine_all(
     threads: int | None,
     moves: _Points,
     exclude: _Points,
-    on_depth: Callable[[_Analysed, int | None], object] | None,
+    on_depth: Callable[[_Analysed], object] | None,
     workers: int,
     memory: Memory | None,
     network: Weights | None,
-) -> tuple[list[tuple[_Analysed, int | None] | None], BaseException | None]: ...
+) -> tuple[list[_Analysed | None], BaseException | None]: ...
 def opening_boards(
     rule: str,
     size: int | None,

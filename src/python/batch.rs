@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use numpy::prelude::*;
-use numpy::{Element, PyArray1, PyArray2, PyArray3, PyReadonlyArray2};
+use numpy::{Element, PyArray1, PyArray3, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -13,8 +13,8 @@ use super::signals::Signals;
 use crate::eval;
 use crate::game::renju::Fouls;
 use crate::game::{Board, Color, Position, Rule, Stones};
+use crate::grid::Size;
 use crate::grid::cells::Cell;
-use crate::grid::{Size, Symmetry};
 use crate::patterns::shapes::{self, Shape};
 use crate::patterns::{Planes, Positions};
 use crate::runtime::{InvalidInput, Workers};
@@ -218,56 +218,6 @@ impl Batch {
     }
 }
 
-/// The names of the planes that `planes` selects, in order.
-///
-/// >>> plane_names("stones")
-/// ['own', 'opponent', 'last_move', 'black_to_move']
-#[pyfunction]
-#[pyo3(signature = (planes=None, rule=Rule::Freestyle), text_signature = "(planes='stones', rule='freestyle')")]
-pub fn plane_names(planes: Option<&Bound<'_, PyAny>>, rule: Rule) -> PyResult<Vec<String>> {
-    Ok(convert::planes(rule, planes)?.names())
-}
-
-/// The rule's shapes, strongest first: the columns of `count_shapes`.
-///
-/// >>> shape_names("renju")[:4]
-/// ['overline', 'five', 'open_four', 'four']
-#[pyfunction]
-#[pyo3(signature = (rule=Rule::Freestyle), text_signature = "(rule='freestyle')")]
-pub fn shape_names(rule: Rule) -> PyResult<Vec<&'static str>> {
-    rule.check_shapes("counting or naming shapes")?;
-    Ok(Shape::ladder(rule).iter().map(|shape| shape.name()).collect())
-}
-
-/// The strongest shape of `X` on a line of `X`, `O` and `.` between two walls, or `None`.
-///
-/// With one `*` in the line, the shape that a stone there would make. In Renju `X` is Black.
-///
-/// >>> line_shape("..XXXX..", rule="connect6"), line_shape("OXX*X.")
-/// ('live_four', 'four')
-#[pyfunction]
-#[pyo3(signature = (line, rule=Rule::Freestyle), text_signature = "(line, rule='freestyle')")]
-pub fn line_shape(line: &str, rule: Rule) -> PyResult<Option<&'static str>> {
-    Ok(shapes::line_shape(line, rule)?.map(Shape::name))
-}
-
-/// Row `k` holds, for each action, the action that symmetry `k` moves there.
-#[pyfunction]
-pub fn symmetries(py: Python<'_>, size: Integer) -> PyResult<Bound<'_, PyArray2<isize>>> {
-    let size = Size::new(size.0)?;
-    let mut sources = ndarray::Array2::zeros((8, size.area()));
-    for (k, symmetry) in Symmetry::all().enumerate() {
-        for point in size.points() {
-            sources[[k, symmetry.apply(size, point).index()]] = point.index() as isize;
-        }
-    }
-    Ok(PyArray2::from_owned_array(py, sources))
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Batch>()?;
-    module.add_function(wrap_pyfunction!(line_shape, module)?)?;
-    module.add_function(wrap_pyfunction!(plane_names, module)?)?;
-    module.add_function(wrap_pyfunction!(shape_names, module)?)?;
-    module.add_function(wrap_pyfunction!(symmetries, module)?)
+    module.add_class::<Batch>()
 }

@@ -4,16 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use numpy::PyUntypedArray;
-use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyInt, PyList, PyString, PyTuple};
 
 use super::board::PyBoard;
+use super::signals::no_memory;
 use crate::game::{Board, Color, Move, Rule, TypedMoves};
 use crate::grid::{BadPoint, Point, Size};
 use crate::patterns::Planes;
 use crate::play::opening::Opening;
-use crate::runtime::{InvalidInput, OutOfMemory, by_name, excerpt};
+use crate::runtime::{InvalidInput, by_name, excerpt};
 
 const MOST_PLANES: usize = 10_000;
 
@@ -102,19 +103,6 @@ pub type Array<'py> = Bound<'py, PyAny>;
 pub fn positive(name: &str, count: Integer) -> PyResult<usize> {
     let refused = || PyValueError::new_err(format!("{name} must be at least 1, not {}", count.0));
     usize::try_from(count.0).ok().filter(|&count| count > 0).ok_or_else(refused)
-}
-
-pub fn no_memory(count: usize, things: &str) -> PyErr {
-    PyMemoryError::new_err(format!("no memory for {count} {things}"))
-}
-
-/// Raises unless `bytes` more can be had. Rust aborts where an allocation fails, so work that keeps
-/// growing asks first.
-pub fn check_memory(bytes: usize) -> PyResult<()> {
-    let mut probe = Vec::<u8>::new();
-    let found = probe.try_reserve_exact(bytes);
-    std::hint::black_box(&probe);
-    Ok(found.map_err(|_| OutOfMemory)?)
 }
 
 pub fn threads(threads: Option<Integer>) -> PyResult<Option<usize>> {

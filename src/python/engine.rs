@@ -7,8 +7,9 @@ use pyo3::prelude::*;
 
 use super::convert::{self, Integer};
 use crate::eval::Weights;
+use crate::game::Rule;
 use crate::runtime::{InvalidInput, MOST_THREADS};
-use crate::search::Table;
+use crate::search::{self, Table};
 
 /// The networks of a file of weights.
 #[pyclass(name = "Weights", frozen, from_py_object, module = "gomokit._core")]
@@ -50,7 +51,13 @@ pub fn worker_count(workers: Integer, time: Option<Duration>) -> PyResult<usize>
     Err(InvalidInput(refusal).into())
 }
 
+#[pyfunction]
+fn engine_name(rule: Rule) -> String {
+    search::engine_name(rule)
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(engine_name, module)?)?;
     module.add_class::<PyWeights>()?;
     module.add_class::<Memory>()
 }

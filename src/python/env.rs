@@ -76,10 +76,6 @@ impl State {
         [planes.count(), size.side(), size.side()]
     }
 
-    fn check_started(&self) -> Result<(), Refusal> {
-        self.env.is_started.then_some(()).ok_or(Refusal::NotStarted)
-    }
-
     fn points(&self, actions: &Array<'_>) -> PyResult<Vec<Point>> {
         let (py, count, size) = (actions.py(), self.env.games.len(), self.env.settings.size);
         let points = if let Some(actions) = copied::<i64>(actions, count) {
@@ -256,7 +252,7 @@ impl Games {
     /// starts again.
     fn step<'py>(&self, call: u64, actions: &Array<'py>, autoreset: bool) -> PyResult<Step<'py>> {
         let (py, state) = (actions.py(), &mut **self.0.take()?);
-        state.check_started()?;
+        state.env.check_started()?;
         let points = state.points(actions)?;
         let checked = state.env.check(&points, autoreset, !state.raise_illegal);
         checked.map_err(|(index, refusal)| in_game(py, index, refusal))?;
@@ -266,7 +262,7 @@ impl Games {
     /// Steps the only game, and gives no batch axis.
     fn step_one<'py>(&self, call: u64, action: &Array<'py>) -> PyResult<Step<'py>> {
         let state = &mut **self.0.take()?;
-        state.check_started()?;
+        state.env.check_started()?;
         let points = [convert::action(state.env.settings.size, action)?];
         state.env.check(&points, false, !state.raise_illegal).map_err(|(_, refusal)| refusal)?;
         state.advance(action.py(), call, Change::Step(&points), false)

@@ -5,6 +5,7 @@ mod agent;
 mod arrays;
 mod batch;
 mod board;
+mod catalogue;
 mod convert;
 mod engine;
 mod env;
@@ -85,6 +86,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     arrays::register(module)?;
     batch::register(module)?;
     board::register(module)?;
+    catalogue::register(module)?;
     engine::register(module)?;
     env::register(module)?;
     jax::register(module)?;

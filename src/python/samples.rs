@@ -17,7 +17,7 @@ fn vector<'py, T: Element>(py: Python<'py>, items: impl Iterator<Item = T>) -> A
     PyArray1::from_iter(py, items).into_any()
 }
 
-/// The labels of many games as the fields of `gomokit.data._shard.Labels`.
+/// The labels of many games as the fields of `gomokit.data._table.Labels`.
 pub fn label_arrays<'py>(py: Python<'py>, games: &[Labels]) -> [Array<'py>; 6] {
     [
         vector(py, games.iter().map(|game| game.plies.len() as i64)),
@@ -206,14 +206,8 @@ fn write<T: Element + Cell>(
     Ok(())
 }
 
-#[pyfunction]
-fn engine_name(rule: Rule) -> String {
-    crate::search::engine_name(rule)
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<CheckedGames>()?;
-    module.add_function(wrap_pyfunction!(engine_name, module)?)?;
     module.add_function(wrap_pyfunction!(sparse_labels, module)?)?;
     module.add_function(wrap_pyfunction!(game_arrays, module)?)?;
     module.add_function(wrap_pyfunction!(samples, module)?)

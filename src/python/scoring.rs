@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::convert::{self, Integer, limits};
 use super::engine::{Memory, PyWeights, worker_count};
-use super::signals::in_parallel;
+use super::signals::{in_parallel, no_memory};
 use crate::game::Board;
 use crate::grid::{BadPoint, Bits, Point};
 use crate::runtime::{Budget, InvalidInput, SEARCH_NANOS};
@@ -15,10 +15,9 @@ use crate::solve::{self, Method, Verdict};
 
 /// The status, the line, whether it is known to be shortest, the nodes used, and the turns.
 type Solved = (&'static str, Vec<usize>, bool, u64, Option<u16>);
-/// The value, whether it is proven, the depth, the nodes used, and each candidate's value and line.
-type Analysed = (f32, bool, i32, u64, Vec<(f32, Vec<usize>)>);
-/// That, and the winner's turns.
-type Examined = (Analysed, Option<u16>);
+/// The value, whether it is proven, the depth, the nodes used, the winner's turns, and each
+/// candidate's value and line.
+type Analysed = (f32, bool, i32, u64, Option<u16>, Vec<(f32, Vec<usize>)>);
 
 /// More candidates than any board has points.
 const MOST_TOP: usize = 1000;
@@ -29,7 +28,7 @@ fn actions(line: &[Point]) -> Vec<usize> {
 
 fn analysed(found: &Analysis) -> Analysed {
     let candidates = found.candidates.iter().map(|one| (one.value(), actions(&one.line)));
-    (found.value, found.is_proven, found.depth, found.nodes, candidates.collect())
+    (found.value, found.is_proven, found.depth, found.nodes, found.win_in, candidates.collect())
 }
 
 #[pyfunction]
@@ -63,7 +62,7 @@ pub fn solve_all(
 #[pyfunction]
 #[pyo3(signature = (boards, *, nodes, seconds, top, threads, moves, exclude, on_depth, workers, memory, network))]
 #[expect(clippy::too_many_arguments, reason = "they are Python keywords")]
-pub fn examine_all(
+pub fn analyse_all(
     boards: &Bound<'_, PyAny>,
     nodes: Option<Integer>,
     seconds: Option<f64>,
@@ -75,7 +74,7 @@ pub fn examine_all(
     workers: Integer,
     memory: Option<&Memory>,
     network: Option<&PyWeights>,
-) -> PyResult<(Vec<Option<Examined>>, Option<PyErr>)> {
+) -> PyResult<(Vec<Option<Analysed>>, Option<PyErr>)> {
     let (py, boards, (nodes, time)) =
         (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
     let rule = boards.first().map(|board| board.rule());
@@ -92,15 +91,12 @@ pub fn examine_all(
     let among: Vec<Bits> =
         narrowed.map(|board| considered(board, moves, exclude)).collect::<PyResult<_>>()?;
     let mut results = Vec::new();
-    results
-        .try_reserve_exact(boards.len())
-        .map_err(|_| convert::no_memory(boards.len(), "results"))?;
+    results.try_reserve_exact(boards.len()).map_err(|_| no_memory(boards.len(), "results"))?;
     results.resize_with(boards.len(), OnceLock::new);
     let failure = OnceLock::new();
     let tell = |found: Analysis| {
         if let Some(on_depth) = on_depth.as_ref().filter(|_| failure.get().is_none()) {
-            let told =
-                Python::attach(|py| on_depth.call1(py, (analysed(&found), found.win_in)).err());
+            let told = Python::attach(|py| on_depth.call1(py, (analysed(&found),)).err());
             told.map(|error| failure.set(error));
         }
     };
@@ -112,7 +108,7 @@ pub fn examine_all(
         );
         let watcher = on_depth.is_some().then_some(&tell as &dyn Fn(Analysis));
         let found = search::analyse_watched(&boards[index], request, budget, watcher);
-        results[index].get_or_init(|| (analysed(&found), found.win_in));
+        results[index].get_or_init(|| analysed(&found));
     });
     let results = results.into_iter().map(OnceLock::into_inner).collect();
     Ok((results, failure.into_inner().or(ended.err())))
@@ -159,7 +155,7 @@ pub fn second_stones(
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(examine_all, module)?)?;
+    module.add_function(wrap_pyfunction!(analyse_all, module)?)?;
     module.add_function(wrap_pyfunction!(second_stones, module)?)?;
     module.add_function(wrap_pyfunction!(solve_all, module)?)
 }

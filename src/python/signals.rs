@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
-use super::convert::{self, Integer, check_memory};
-use crate::runtime::{Workers, lock};
+use super::convert::{self, Integer};
+use crate::runtime::{OutOfMemory, Workers, lock};
 
 /// Taking the GIL can mean waiting 5 ms for a busy thread, so it is done seldom.
 const INTERVAL: Duration = Duration::from_millis(50);
@@ -64,7 +65,7 @@ pub fn in_parallel<R: Send>(
 ) -> PyResult<Vec<R>> {
     let workers = Workers::new(convert::threads(threads)?, count, nanos);
     let mut results: Vec<Option<R>> = Vec::new();
-    results.try_reserve_exact(count).map_err(|_| convert::no_memory(count, "results"))?;
+    results.try_reserve_exact(count).map_err(|_| no_memory(count, "results"))?;
     results.resize_with(count, || None);
     let signals = Signals::new();
     let work = |(index, result): (usize, &mut Option<R>)| {
@@ -74,4 +75,17 @@ pub fn in_parallel<R: Send>(
     py.detach(|| workers.run(results.iter_mut().enumerate(), work, || signals.poll()))?;
     check_memory(count.saturating_mul(BYTES_PER_RESULT))?;
     Ok(results.into_iter().flatten().collect())
+}
+
+pub fn no_memory(count: usize, things: &str) -> PyErr {
+    PyMemoryError::new_err(format!("no memory for {count} {things}"))
+}
+
+/// Raises unless `bytes` more can be had. Rust aborts where an allocation fails, so work that keeps
+/// growing asks first.
+pub fn check_memory(bytes: usize) -> PyResult<()> {
+    let mut probe = Vec::<u8>::new();
+    let found = probe.try_reserve_exact(bytes);
+    std::hint::black_box(&probe);
+    Ok(found.map_err(|_| OutOfMemory)?)
 }

@@ -16,7 +16,6 @@ SOLVE_NODES = 2_000_000
 _ANALYSE_NODES = 100_000
 
 Points: TypeAlias = str | Iterable[Any]
-_Found: TypeAlias = tuple[float, bool, int, int, list[tuple[float, list[int]]]]
 
 
 @overload
@@ -142,7 +141,7 @@ def examine(
         raise TypeError(f"on_depth must be a function, not {type(on_depth).__name__}")
     if on_depth is not None and not isinstance(board, Board):
         raise ValueError("on_depth follows the search of one board, not of several")
-    results, error = _core.examine_all(
+    results, error = _core.analyse_all(
         boards,
         nodes=nodes,
         seconds=seconds,
@@ -151,13 +150,13 @@ def examine(
         # An iterator would serve the first board alone.
         moves=list(moves) if isinstance(moves, Iterator) else moves,
         exclude=list(exclude) if isinstance(exclude, Iterator) else exclude,
-        on_depth=None if on_depth is None else lambda *got: on_depth(_analysis(boards[0], *got)),
+        on_depth=None if on_depth is None else lambda got: on_depth(_analysis(boards[0], got)),
         workers=workers,
         memory=memory,
         network=network,
     )
     analyses: list[Any] = [
-        found and _analysis(one, *found) for one, found in zip(boards, results, strict=True)
+        found and _analysis(one, found) for one, found in zip(boards, results, strict=True)
     ]
     result: Analysis | list[Analysis] = analyses[0] if isinstance(board, Board) else analyses
     if error is not None:
@@ -170,8 +169,8 @@ def _names(board: Board, actions: list[int]) -> list[str]:
     return [board.name(action) for action in actions]
 
 
-def _analysis(board: Board, found: _Found, win_in: int | None) -> Analysis:
-    value, proven, depth, nodes, moves = found
+def _analysis(board: Board, found: _core._Analysed) -> Analysis:
+    value, proven, depth, nodes, win_in, moves = found
     lines = [(worth, _names(board, line)) for worth, line in moves]
     candidates = [Candidate(line[0], worth, line) for worth, line in lines]
     best, line = (candidates[0].move, list(candidates[0].line)) if candidates else (None, [])

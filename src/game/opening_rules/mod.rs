@@ -213,29 +213,6 @@ impl SeatedGame {
     }
 }
 
-impl Zone {
-    fn contains(self, size: Size, point: Point) -> bool {
-        let ((row, col), centre) = (size.row_col(point), size.side() / 2);
-        let distance = row.abs_diff(centre).max(col.abs_diff(centre));
-        match self {
-            Self::Anywhere => true,
-            Self::Within(reach) => distance <= reach,
-            Self::Beyond(reach) => distance > reach,
-        }
-    }
-}
-
-impl std::fmt::Display for Zone {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match *self {
-            Self::Anywhere => write!(f, "on the board"),
-            Self::Within(0) => write!(f, "the centre"),
-            Self::Within(reach) => write!(f, "in the central {0}x{0} points", 2 * reach + 1),
-            Self::Beyond(reach) => write!(f, "outside the central {0}x{0} points", 2 * reach + 1),
-        }
-    }
-}
-
 /// The actions of a step, other than points.
 fn choices(step: Step) -> impl Iterator<Item = Action> {
     let (colors, alternative, most) = match step {
@@ -250,7 +227,7 @@ fn choices(step: Step) -> impl Iterator<Item = Action> {
 fn name_of(choice: Action, step: Step) -> &'static str {
     match (choice, step) {
         (Action::Take(color), _) => color.name(),
-        (_, Step::Swap(Some(Alternative::TenOffers))) => "ten_offers",
-        _ => "two_more",
+        (_, Step::Swap(Some(alternative))) => alternative.name(),
+        _ => unreachable!("only colours and alternatives have names"),
     }
 }

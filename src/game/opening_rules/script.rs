@@ -1,5 +1,7 @@
 //! Each opening rule as the list of its steps.
 
+use crate::grid::{Point, Size};
+
 /// The rules by which tournaments take away the first player's advantage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OpeningRule {
@@ -127,6 +129,38 @@ impl Step {
             Announce(_) => "announce",
             Offer(_) => "offer",
             Keep => "keep",
+        }
+    }
+}
+
+impl Zone {
+    pub(super) fn contains(self, size: Size, point: Point) -> bool {
+        let ((row, col), centre) = (size.row_col(point), size.side() / 2);
+        let distance = row.abs_diff(centre).max(col.abs_diff(centre));
+        match self {
+            Self::Anywhere => true,
+            Self::Within(reach) => distance <= reach,
+            Self::Beyond(reach) => distance > reach,
+        }
+    }
+}
+
+impl std::fmt::Display for Zone {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match *self {
+            Self::Anywhere => write!(f, "on the board"),
+            Self::Within(0) => write!(f, "the centre"),
+            Self::Within(reach) => write!(f, "in the central {0}x{0} points", 2 * reach + 1),
+            Self::Beyond(reach) => write!(f, "outside the central {0}x{0} points", 2 * reach + 1),
+        }
+    }
+}
+
+impl Alternative {
+    pub(super) const fn name(self) -> &'static str {
+        match self {
+            Self::TwoMoreStones => "two_more",
+            Self::TenOffers => "ten_offers",
         }
     }
 }

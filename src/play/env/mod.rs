@@ -121,6 +121,10 @@ impl Environment {
         }
     }
 
+    pub fn check_started(&self) -> Result<(), Refusal> {
+        self.is_started.then_some(()).ok_or(Refusal::NotStarted)
+    }
+
     /// The first game that `actions` must not reach, and why.
     pub fn check(
         &self,

@@ -9,7 +9,7 @@ use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyTuple};
 
-use super::convert::check_memory;
+use super::signals::check_memory;
 use crate::play::env::stateless::{After, Before, RECENT, Stepper};
 use crate::runtime::InvalidInput;
 
