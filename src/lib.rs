@@ -11,9 +11,9 @@ pub mod game;
 
 pub mod patterns;
 
-pub mod solve;
-
 pub mod eval;
+
+pub mod solve;
 
 pub mod search;
 

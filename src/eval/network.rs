@@ -17,7 +17,7 @@ pub const CHANNELS: usize = 64;
 pub const FIRST: usize = 32;
 pub const SECOND: usize = 16;
 /// The first layer reads the square root of each channel's sum plus this.
-pub const SUM_OFFSET: i32 = 16;
+const SUM_OFFSET: i32 = 16;
 /// The score whose value is `tanh(1)`.
 pub const SCORE_UNIT: i32 = 256;
 /// No evaluation goes beyond this, so its value stays short of 1.

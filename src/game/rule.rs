@@ -62,6 +62,15 @@ const PARTS: [Parts; Rule::ALL.len()] = {
     ]
 };
 
+// The kernels for rows of six are also those for turns of two stones.
+const _: () = {
+    let mut index = 0;
+    while index < PARTS.len() {
+        assert!((PARTS[index].goals[0].length() == 6) == (PARTS[index].stones_per_turn == 2));
+        index += 1;
+    }
+};
+
 impl Turn {
     pub const FIRST: Self = Self { color: Color::Black, stones_left: 1 };
 }

@@ -36,7 +36,7 @@ impl fmt::Display for Board {
 
 impl Board {
     /// Who is to move, or how the game ended.
-    pub fn status(&self) -> String {
+    fn status(&self) -> String {
         let mover = self.turn().color.name();
         match self.outcome() {
             Some(Outcome::Win(color)) => format!("{} wins", color.name()),

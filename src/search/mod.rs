@@ -12,7 +12,7 @@ mod table;
 mod tuning;
 
 pub use alphabeta::NANOS_PER_NODE;
-pub use analyse::{Analysis, Candidate, Request, analyse, analyse_watched};
+pub use analyse::{Analysis, Request, analyse, analyse_watched};
 pub use helpers::check_workers;
 pub use name::engine_name;
 pub use table::Table;

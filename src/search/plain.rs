@@ -49,7 +49,7 @@ pub fn to_the_end(board: &Board, request: Request, budget: &mut Budget) -> Optio
 }
 
 /// How many stones may yet be placed before the result is certain.
-pub fn open_points(board: &Board) -> i32 {
+pub fn stones_until_certain(board: &Board) -> i32 {
     if Color::ALL.into_iter().any(|color| can_win(board, color)) { empty_count(board) } else { 0 }
 }
 
@@ -101,7 +101,7 @@ fn new_table(budget: &Budget) -> Table {
 impl Search<'_, '_> {
     /// The best of `order` at `depth`, unless the budget runs out.
     fn root(&mut self, order: &[Point], request: Request, depth: i32) -> Option<Vec<Candidate>> {
-        let (mut found, is_final) = (Vec::new(), depth >= open_points(&self.board));
+        let (mut found, is_final) = (Vec::new(), depth >= stones_until_certain(&self.board));
         for &point in order {
             let alpha = request.score_to_beat(&found);
             let score = self.after(point, depth - 1, (alpha, WIN), 1);

@@ -76,7 +76,7 @@ fn lead(
     }
     let mut proofs = Proofs::new(board, points, search.budget.used());
     // By half way through the empty points, the rest is worth one try without any guessing.
-    let near_the_end = (plain::open_points(board) / 2).max(1);
+    let near_the_end = (plain::stones_until_certain(board) / 2).max(1);
     let mut depth = 1;
     while depth <= MOST_DEPTH {
         let (found, searched) =

@@ -26,7 +26,7 @@ pub const FOURS_NODES: u64 = 42;
 
 /// How many moves are tried, in sixteenths. The third number counts for the depth squared.
 pub const WIDTH: [i32; 3] = [52, 16, 7];
-/// A move is not tried if its logit is this far below the best.
+/// A move is not tried if its logit, with its history, is this far below the best.
 pub const GAP: [i32; 2] = [136, 45];
 /// Below this depth, quiet moves are left out if there are enough threes.
 pub const QUIET_DEPTH: i32 = 65;

@@ -85,7 +85,7 @@ impl Scout {
         Self(prover)
     }
 
-    /// Looks for a win of the mover that begins with one of `points`.
+    /// Looks for a win of the mover that begins with one of `points`; in Connect6, with any.
     pub fn attack(&mut self, points: Bits, budget: &mut Budget) -> Proof {
         self.0.attack.begin_with(points);
         self.0.forget_root();

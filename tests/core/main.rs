@@ -8,6 +8,6 @@ mod generate;
 mod literal;
 mod network;
 mod parallel;
-mod priors;
 mod shapes;
+mod softmax;
 mod solve;

@@ -178,7 +178,8 @@ def priors(
 ) -> NDArray[np.float32]:
     """The built-in network's probability for each of the mover's moves, `(N, S*S)` float32.
 
-    Where the mover can win or stop a win, no other move gets any. All are 0 if the game is over.
+    Where the mover can win, or stop a win or else a part of one, no other move gets any. All are 0
+    if the game is over.
 
     >>> board = Board("h8 a1 i8 a3 j8 g8 k8")
     >>> board.name(priors(board).argmax())

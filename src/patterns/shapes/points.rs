@@ -97,7 +97,7 @@ impl<S: Set> ShapeSets<S> {
 
     /// The points that threaten to win on the next turn.
     #[inline(always)]
-    pub fn fours(&self, rule: Rule) -> S {
+    fn fours(&self, rule: Rule) -> S {
         use Shape::*;
         match rule.row_length() {
             6 => self[LiveFive] | self[SleepingFive] | self[LiveFour] | self[SleepingFour],

@@ -2,13 +2,13 @@
 
 use std::convert::Infallible;
 
-use super::table::Table;
+use super::seat::Seat;
 use super::{Host, Player, Run};
 use crate::runtime::{OutOfMemory, SEARCH_NANOS};
 use crate::search::mcts::{Answers, Forest, Question};
 
 pub struct Group {
-    tables: Vec<Table>,
+    seats: Vec<Seat>,
     /// The player to consult next, with its leaves if it searches trees.
     request: Option<(usize, Option<Question>)>,
     answers: Answers,
@@ -16,15 +16,15 @@ pub struct Group {
 }
 
 impl Group {
-    pub fn new(seats: usize) -> Result<Self, OutOfMemory> {
-        let mut tables = Vec::new();
-        tables.try_reserve_exact(seats).map_err(|_| OutOfMemory)?;
-        tables.resize_with(seats, Table::default);
-        Ok(Self { tables, request: None, answers: Answers::default(), is_new: true })
+    pub fn new(count: usize) -> Result<Self, OutOfMemory> {
+        let mut seats = Vec::new();
+        seats.try_reserve_exact(count).map_err(|_| OutOfMemory)?;
+        seats.resize_with(count, Seat::default);
+        Ok(Self { seats, request: None, answers: Answers::default(), is_new: true })
     }
 
     pub fn len(&self) -> usize {
-        self.tables.len()
+        self.seats.len()
     }
 
     /// How many positions it asks about, or else how many games it has.
@@ -36,19 +36,19 @@ impl Group {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.tables.is_empty()
+        self.seats.is_empty()
     }
 
     /// Adds the games of `other`, whose request has not been put. They will ask again.
     pub fn take_over(&mut self, other: &mut Self) {
-        self.tables.append(&mut other.tables);
+        self.seats.append(&mut other.seats);
         other.request = None;
     }
 
     /// Plays on in every game until it needs the host, and prepares the next request.
     pub fn advance(&mut self, run: &Run<'_>) -> Result<(), OutOfMemory> {
         let (players, size) = (&run.series.players, run.series.size);
-        let room = run.series.parallel / self.tables.len().max(1);
+        let room = run.series.parallel / self.seats.len().max(1);
         let nanos = players.iter().map(|player| match player {
             // Starting a game may take a search for its opening.
             _ if self.is_new || run.series.is_native() => SEARCH_NANOS,
@@ -61,9 +61,9 @@ impl Group {
             }
             Player::Hosted => 100,
         });
-        let workers = run.workers.for_work(self.tables.len(), nanos.sum());
-        let advance = |tables: &mut [Table]| {
-            tables.iter_mut().for_each(|table| table.advance(run, &self.answers, room));
+        let workers = run.workers.for_work(self.seats.len(), nanos.sum());
+        let advance = |seats: &mut [Seat]| {
+            seats.iter_mut().for_each(|seat| seat.advance(run, &self.answers, room));
             Ok::<_, Infallible>(())
         };
         // Asking lets the calling thread notice an interrupt, and tell the others.
@@ -71,18 +71,18 @@ impl Group {
             run.is_stopped();
             Ok(())
         };
-        let Ok(()) = workers.run(self.tables.chunks_mut(workers.piece_len()), advance, poll);
-        self.tables.retain(|table| !table.is_closed());
+        let Ok(()) = workers.run(self.seats.chunks_mut(workers.piece_len()), advance, poll);
+        self.seats.retain(|seat| !seat.is_closed());
         self.is_new = false;
 
         // Games go over from one player to the other, so serving the longer queue starves neither.
-        let waiting = |player| self.tables.iter().filter(move |table| table.awaits(player));
+        let waiting = |player| self.seats.iter().filter(move |seat| seat.awaits(player));
         let queues = (0..players.len()).map(|player| (waiting(player).count(), player));
         self.request = None;
         let Some((1.., player)) = queues.max() else { return Ok(()) };
         let mut question = None;
         if let Player::Tree { planes: Some(planes), .. } = &players[player] {
-            let trees = waiting(player).filter_map(Table::tree);
+            let trees = waiting(player).filter_map(Seat::tree);
             question = Some(Question::of(trees, (planes, size), &run.buffers, run.workers)?);
         }
         self.request = Some((player, question));
@@ -92,13 +92,12 @@ impl Group {
     /// Puts the request to the host, and gives each game its part of the answer.
     pub fn consult<H: Host>(&mut self, host: &H) -> Result<(), H::Error> {
         let Some((player, question)) = self.request.take() else { return Ok(()) };
-        let waiting = self.tables.iter_mut().filter(|table| table.awaits(player));
+        let waiting = self.seats.iter_mut().filter(|seat| seat.awaits(player));
         let Some(question) = question else {
             let mut waiting: Vec<_> = waiting.collect();
-            let replies =
-                host.ask(player, waiting.iter().map(|table| table.position()).collect())?;
-            for (table, reply) in waiting.iter_mut().zip(replies) {
-                table.receive(reply)?;
+            let replies = host.ask(player, waiting.iter().map(|seat| seat.position()).collect())?;
+            for (seat, reply) in waiting.iter_mut().zip(replies) {
+                seat.receive(reply)?;
             }
             return Ok(());
         };
@@ -106,10 +105,10 @@ impl Group {
         self.answers = Answers::default();
         let (faults, mut first);
         ((self.answers, faults), first) = (host.evaluate(player, question)?, 0);
-        for table in waiting {
-            let rows = first..first + table.tree().map_or(0, |tree| tree.leaves().len());
+        for seat in waiting {
+            let rows = first..first + seat.tree().map_or(0, |tree| tree.leaves().len());
             let fault = faults.iter().find(|(row, _)| rows.contains(row));
-            table.expect_answers(first, fault.map(|(_, reason)| reason.clone()));
+            seat.expect_answers(first, fault.map(|(_, reason)| reason.clone()));
             first = rows.end;
         }
         Ok(())

@@ -5,7 +5,7 @@
 //! No game depends on any other, and so none depends on how they are grouped.
 
 mod group;
-mod table;
+mod seat;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,7 +15,7 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use group::Group;
-pub use table::{Finished, Reply};
+pub use seat::{Finished, Reply};
 
 use crate::game::{Board, IllegalMove, Rule};
 use crate::grid::Size;
@@ -84,7 +84,7 @@ pub trait Host: Sync {
     fn poll(&self) -> Result<(), Self::Error>;
 }
 
-/// What the tables of a running series share.
+/// What the seats of a running series share.
 struct Run<'a> {
     series: &'a Series,
     numbers: Mutex<Box<dyn Iterator<Item = u64> + Send + 'a>>,
@@ -119,7 +119,7 @@ impl Series {
             .all(|player| matches!(player, Player::Native(..) | Player::Tree { planes: None, .. }))
     }
 
-    fn has_trees(&self) -> bool {
+    fn has_evaluator(&self) -> bool {
         self.players.iter().any(|player| matches!(player, Player::Tree { planes: Some(_), .. }))
     }
 }
@@ -129,7 +129,7 @@ impl Run<'_> {
         let series = self.series;
         let seats = if series.is_native() { self.workers.threads() } else { series.parallel };
         let seats = seats.min(series.parallel);
-        let apart = if series.has_trees() && seats > LEAST_TO_SPLIT { seats / 2 } else { 0 };
+        let apart = if series.has_evaluator() && seats > LEAST_TO_SPLIT { seats / 2 } else { 0 };
         let groups = [Group::new(apart)?, Group::new(seats - apart)?];
         if apart == 0 {
             return self.play_in(groups, host, None);

@@ -83,7 +83,7 @@ impl<'a> Search<'a, '_> {
         (if untried.is_whole || best >= beta { best } else { best.max(-MOST_SCORE) }, best_point)
     }
 
-    /// A move that is worth a try, and how far its logit is below the best. While all that were
+    /// A move that is worth a try, and how far its worth is below the best. While all that were
     /// `tried` lose, the search for one that does not goes further.
     #[inline(always)]
     fn next_move(

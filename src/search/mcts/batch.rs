@@ -83,7 +83,7 @@ impl Answers {
     }
 
     /// The logits and the value of each leaf from number `first` on.
-    pub fn from(&self, first: usize) -> impl Iterator<Item = (&[f32], f32)> {
+    pub fn rows_from(&self, first: usize) -> impl Iterator<Item = (&[f32], f32)> {
         let row = |index| self.logits.row(index).to_slice().expect("the rows are in order");
         (first..self.values.len()).map(move |index| (row(index), self.values[index]))
     }

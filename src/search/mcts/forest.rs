@@ -106,7 +106,7 @@ impl Forest {
             let team = workers.for_work(growing.len(), nanos);
             let grow = |trees: &mut [(&mut Tree, usize)]| {
                 for (tree, first) in trees {
-                    tree.absorb(answers.from(*first));
+                    tree.absorb(answers.rows_from(*first));
                     tree.note_time(share);
                     tree.advance();
                 }

@@ -10,7 +10,7 @@ mod shelf;
 mod tree;
 
 pub use batch::{Answers, Buffers, Question};
-pub use forest::{Findings, Forest, Search};
+pub use forest::{Forest, Search};
 pub use gumbel::Gumbel;
 pub use priors::Priors;
 pub use puct::Puct;

@@ -27,7 +27,7 @@ pub enum Reply {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub struct Seat {
     game: Option<Box<Game>>,
     /// Whether the series had no game left for it.
     is_closed: bool,
@@ -54,7 +54,7 @@ enum Stage {
     Ended,
 }
 
-impl Table {
+impl Seat {
     pub fn is_closed(&self) -> bool {
         self.is_closed
     }
@@ -144,7 +144,7 @@ impl Game {
                 Stage::Open if self.begin_move(run, player, room) => {}
                 Stage::Open => return,
                 Stage::Evaluated(first) => {
-                    self.tree.as_mut().expect("a tree asked").absorb(answers.from(first));
+                    self.tree.as_mut().expect("a tree asked").absorb(answers.rows_from(first));
                     self.go_on_searching(series, room);
                 }
                 Stage::Replied(point, label) => {
