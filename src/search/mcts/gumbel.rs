@@ -1,6 +1,6 @@
 //! Gumbel search (Danihelka, Guez, Schrittwieser and Silver, 2022).
 
-use super::node::Node;
+use super::node::{Node, best};
 use crate::grid::Point;
 use crate::runtime::Rng;
 
@@ -196,10 +196,4 @@ pub fn draw(rng: &mut Rng) -> f32 {
 
 fn draw_at(uniform: f64) -> f32 {
     -(-uniform.max(f64::MIN_POSITIVE).ln()).ln() as f32
-}
-
-/// The first of the points with the highest score.
-pub fn best(scores: impl Iterator<Item = (Point, f32)>) -> Option<Point> {
-    let highest = scores.reduce(|best, other| if other.1 > best.1 { other } else { best });
-    highest.map(|(point, _)| point)
 }

@@ -162,3 +162,9 @@ impl Node {
         }
     }
 }
+
+/// The first of the points with the highest score.
+pub fn best(scores: impl Iterator<Item = (Point, f32)>) -> Option<Point> {
+    let highest = scores.reduce(|best, other| if other.1 > best.1 { other } else { best });
+    highest.map(|(point, _)| point)
+}

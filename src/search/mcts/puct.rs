@@ -2,8 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::gumbel::best;
-use super::node::Node;
+use super::node::{Node, best};
 use crate::grid::Point;
 use crate::runtime::Rng;
 

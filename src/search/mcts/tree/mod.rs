@@ -1,10 +1,14 @@
 //! One search. It stops at the leaves that need the evaluator, so that the caller can evaluate those
 //! of many trees at once.
 
+mod conclusion;
+
 use std::mem::take;
 
-use super::gumbel::{self, Gumbel, Halving, best};
-use super::node::{Node, Prospect, last_resorts};
+pub use conclusion::MoveRows;
+
+use super::gumbel::{Gumbel, Halving};
+use super::node::{Node, Prospect};
 use super::puct::{self, Puct};
 use super::shelf::Shelf;
 use crate::eval::logits_and_value;
@@ -42,13 +46,6 @@ pub struct Leaf {
     view: Symmetry,
 }
 
-/// What a search found about each move, in rows with a cell for each point.
-pub struct MoveRows<'a> {
-    pub visits: &'a mut [i64],
-    pub values: &'a mut [f32],
-    pub priors: &'a mut [f32],
-}
-
 pub struct Tree {
     settings: Settings,
     board: Board,
@@ -69,13 +66,6 @@ pub struct Tree {
     /// Root moves, each with the new node at which its next simulation will end.
     foreseen: Vec<(Point, Node)>,
     odds: Vec<f32>,
-}
-
-/// A move at the root, with its logit in the policy to learn and the mover's value after it.
-struct Choice {
-    point: Point,
-    logit: f32,
-    value: f32,
 }
 
 /// Where a simulation ends.
@@ -231,101 +221,6 @@ impl Tree {
                 false => self.foreseen.push((path[0], node)),
             }
         }
-    }
-
-    /// Fills rows that are all 0. A move without visits has the value NaN.
-    pub fn describe(&self, MoveRows { visits, values, priors }: MoveRows<'_>) {
-        let root = self.root.as_ref().expect("the search is done");
-        values.fill(f32::NAN);
-        for child in &root.children {
-            visits[child.point.index()] = child.node.visits.into();
-            values[child.point.index()] = child.node.value_for(root.mover);
-        }
-        for (point, prior) in root.priors().chain(self.plain_priors.iter().copied()) {
-            priors[point.index()] = prior;
-        }
-        if root.priors().next().is_none() {
-            // The rules settled the position, so the evaluator never saw it.
-            let points = last_resorts(&self.board);
-            points.iter().for_each(|point| priors[point.index()] = 1.0 / points.len() as f32);
-        }
-    }
-
-    /// Writes the policy to learn, and returns the move and the mover's value.
-    pub fn conclude(&mut self, policy: &mut [f32]) -> (Point, f32) {
-        let root = self.root.as_ref().expect("the search is done");
-        let mut moves = self.worthy_moves(root);
-        let highest = moves.iter().map(|choice| choice.logit).fold(f32::MIN, f32::max);
-        policy.fill(0.0);
-        let mut sum = 0.0;
-        for Choice { point, logit, .. } in &mut moves {
-            *logit -= highest;
-            policy[point.index()] = logit.exp();
-            sum += f64::from(policy[point.index()]);
-        }
-        policy.iter_mut().for_each(|share| *share /= sum as f32);
-        let expected = moves.iter().map(|choice| policy[choice.point.index()] * choice.value).sum();
-        let value = root.proven.unwrap_or(f32::clamp(expected, -1.0, 1.0));
-
-        let halved = match self.settings.method {
-            Method::Gumbel(gumbel) if root.proven.is_none() => {
-                Some(gumbel.winner(root, &self.halving))
-            }
-            _ => None,
-        };
-        let (temperature, rng) = (self.settings.temperature, &mut self.rng);
-        let is_kept = |winner: &Point| moves.iter().rev().any(|choice| choice.point == *winner);
-        let point =
-            halved.filter(|winner| temperature == 0.0 && is_kept(winner)).unwrap_or_else(|| {
-                let draw = |&Choice { point, logit, .. }: &Choice| {
-                    (point, logit + temperature * gumbel::draw(rng))
-                };
-                best(moves.iter().map(draw)).expect("there is a move")
-            });
-        (point, value)
-    }
-
-    /// The moves worth playing: a proven win if there is one, and no proven loss unless all
-    /// moves are.
-    fn worthy_moves(&self, root: &Node) -> Vec<Choice> {
-        if let (Some(value), []) = (root.proven, &root.children[..]) {
-            let points = last_resorts(&self.board);
-            return points.iter().map(|point| Choice { point, logit: 0.0, value }).collect();
-        }
-        let tried = root.children.iter().filter(|child| match root.proven {
-            Some(_) => child.node.result_for(root.mover) == root.proven,
-            None => child.node.result_for(root.mover) != Some(-1.0),
-        });
-        let tried = tried.map(|child| (child, child.node.value_for(root.mover)));
-        let untried = |value, gain| {
-            let choice =
-                move |(point, prior): (_, f32)| Choice { point, logit: prior.ln() + gain, value };
-            root.untried.iter().map(choice)
-        };
-        let mut moves = Vec::with_capacity(self.board.size().area());
-        match self.settings.method {
-            Method::Gumbel(gumbel) => {
-                let completion = gumbel.completion(root);
-                if root.proven.is_none() {
-                    moves.extend(untried(completion.mixed, completion.gain(completion.mixed)));
-                }
-                moves.extend(tried.map(|(child, value)| {
-                    let logit = child.prior.ln() + completion.gain(value);
-                    Choice { point: child.point, logit, value }
-                }));
-            }
-            Method::Puct(_) => {
-                // Among equal visits, the better value is the better move.
-                moves.extend(tried.map(|(child, value)| {
-                    let logit = (child.node.visits as f32 + 1e-3 * value).ln();
-                    Choice { point: child.point, logit, value }
-                }));
-                if moves.is_empty() {
-                    moves.extend(untried(root.guess, 0.0));
-                }
-            }
-        }
-        moves
     }
 
     /// Whether no more simulations will be begun.
