@@ -12,10 +12,13 @@ const NAMES: [&str; 3] = ["avx512", "avx2", "baseline"];
 /// A development build has one instruction set alone, and compiles several times sooner.
 const ONLY: Option<&str> = option_env!("GOMOKIT_ONLY_SIMD");
 
+/// A build for a processor that lacks AVX-512 can save the time of compiling for it.
+const SKIPS_AVX512: bool = option_env!("GOMOKIT_SKIP_AVX512").is_some();
+
 pub const fn is_compiled(name: &str) -> bool {
     match ONLY {
-        Some(only) => only.as_bytes().eq_ignore_ascii_case(name.as_bytes()),
-        None => true,
+        Some(only) => only.eq_ignore_ascii_case(name),
+        None => !(SKIPS_AVX512 && name.eq_ignore_ascii_case("avx512")),
     }
 }
 
@@ -58,7 +61,7 @@ impl Instructions {
     #[cfg(target_arch = "x86_64")]
     fn best_up_to(cap: &str, level: Level) -> Self {
         match (cap, level.as_avx512(), level.as_avx2()) {
-            ("avx512", Some(simd), _) => Self::Avx512(simd),
+            ("avx512", Some(simd), _) if is_compiled("avx512") => Self::Avx512(simd),
             ("avx512" | "avx2", _, Some(simd)) => Self::Avx2(simd),
             _ => Self::Baseline,
         }
