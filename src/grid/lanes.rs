@@ -9,6 +9,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
 
+use super::slide::slide;
 use super::{Bits, Geometry};
 use crate::grid::{Point, Size};
 
@@ -151,7 +152,7 @@ impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
     fn lower(mut self, by: u32) -> Self {
         each_vector!(I in N {
             let above = if const { I + 1 < N } { self.0[(I + 1) % N] } else { self.splat(0) };
-            let carried = self.0[I].slide::<1>(above);
+            let carried = slide::<1, S>(self.0[I], above);
             self.0[I] = self.0[I] >> by | carried << (64 - by);
         });
         self
@@ -162,7 +163,7 @@ impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
         let mut raised = self;
         each_vector!(I in N {
             let below = if const { I != 0 } { self.0[I.saturating_sub(1)] } else { self.splat(0) };
-            let carried = below.slide::<3>(self.0[I]);
+            let carried = slide::<3, S>(below, self.0[I]);
             raised.0[I] = self.0[I] << by | carried >> (64 - by);
         });
         raised

@@ -9,6 +9,7 @@ pub mod cells;
 pub mod instructions;
 pub mod lanes;
 mod point;
+mod slide;
 mod symmetry;
 
 pub use axis::{Axis, Geometry};
