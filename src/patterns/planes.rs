@@ -1,8 +1,8 @@
 //! Feature planes: a position as the mover sees it.
 
-use crate::game::{Color, Position, Rule};
+use crate::game::{Board, Color, Position, Rule};
 use crate::grid::cells::{self, Cell};
-use crate::grid::{Bits, Lanes, Set, Size, unroll, with_lanes};
+use crate::grid::{Lanes, Set, Size, unroll, with_lanes};
 use crate::patterns::shapes::{Combined, DoubleThreat, MOST_SHAPES, Shape};
 use crate::runtime::{InvalidInput, by_name, prefetch};
 
@@ -194,13 +194,14 @@ impl Planes {
         with_lanes!(position.stones.size(), lanes => self.write_in(lanes, position, None, out));
     }
 
-    /// [`Self::write`], for a caller that is a kernel already and may know the `forbidden` points.
+    /// [`Self::write`], for a caller that is a kernel already and may have the position's
+    /// `board`, which knows some answers.
     #[inline(always)]
     pub fn write_in<L: Lanes, T: Cell>(
         &self,
         lanes: L,
         position: Position<'_>,
-        forbidden: Option<&Bits>,
+        board: Option<&Board>,
         out: &mut [T],
     ) {
         let mut out = out;
@@ -225,7 +226,7 @@ impl Planes {
                     return;
                 }
                 let mut sets = [[lanes.none(); SIDE_SETS]; 2];
-                analyse(lanes, position, forbidden, out, &mut sets);
+                analyse(lanes, position, board, out, &mut sets);
                 let places = &self.places[self.planes.len() - planes.len()..];
                 for (&plane, place) in planes.iter().zip(places) {
                     let Some(place) = *place else {
@@ -278,7 +279,7 @@ fn write_move<L: Lanes, T: Cell>(lanes: L, position: Position<'_>, age: usize, o
 fn analyse<L: Lanes, T>(
     lanes: L,
     position: Position<'_>,
-    forbidden: Option<&Bits>,
+    board: Option<&Board>,
     out: &[T],
     sets: &mut [[L::Set; SIDE_SETS]; 2],
 ) {
@@ -296,11 +297,14 @@ fn analyse<L: Lanes, T>(
                 sets[..MOST_SHAPES].copy_from_slice(&shapes.any.0);
                 sets[MOST_SHAPES..SIDE_SETS - 1].copy_from_slice(&shapes.doubles(rule));
             }
-            let forbidden = match forbidden {
+            let forbidden = match board.and_then(Board::known_forbidden) {
                 Some(known) => lanes.load(known),
                 None => position.forbidden(lanes),
             };
-            sets[0][SIDE_SETS - 1] = position.legal(lanes, forbidden);
+            sets[0][SIDE_SETS - 1] = match board {
+                Some(board) => board.legal_set(lanes),
+                None => position.legal(lanes, forbidden),
+            };
             sets[1][SIDE_SETS - 1] = forbidden;
         },
     )

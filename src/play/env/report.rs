@@ -73,7 +73,7 @@ impl<T: Cell> Report<'_, T> {
                 let (row, mask);
                 (row, planes) = planes.split_at_mut(cells);
                 (mask, masks) = masks.split_at_mut(area);
-                settings.planes.write_in(lanes, game.board.position(), game.board.known_forbidden(), row);
+                settings.planes.write_in(lanes, game.board.position(), Some(&game.board), row);
                 game.write_mask_in(lanes, mask);
             }
             any_forfeit
