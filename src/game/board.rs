@@ -206,16 +206,16 @@ impl Board {
     }
 
     /// Plays points that are known to be legal in turn, and judges only the last position.
-    pub fn play_known(&mut self, line: impl Iterator<Item = Point>) {
-        let mut last = None;
-        for point in line {
-            last = Some(self.turn.color);
-            self.moves.push(point.into());
-            self.stones.place(point, self.turn.color);
-            self.turn = self.rule.turn_after(self.turn);
-        }
-        let Some(color) = last else { return };
+    pub fn play_known(&mut self, line: &[Point]) {
         with_lanes!(self.size(), lanes => {
+            let mut last = None;
+            for &point in line {
+                last = Some(self.turn.color);
+                self.moves.push(point.into());
+                self.stones.place_in(lanes, point, self.turn.color);
+                self.turn = self.rule.turn_after(self.turn);
+            }
+            let Some(color) = last else { return };
             let won = self.stones.has_won(lanes, self.rule.goal(color), color);
             self.settle_in(lanes, won.then_some(color));
         });

@@ -46,6 +46,18 @@ proptest! {
     #![proptest_config(cases(500))]
 
     #[test]
+    fn a_safe_move_leaves_the_tactics_that_a_full_look_finds(board in position()) {
+        let safe = match Tactics::of(board.position()) {
+            Tactics::Win(_) => Bits::EMPTY,
+            Tactics::Block(stops) => stops,
+            Tactics::Free => board.legal(),
+        };
+        for next in safe.iter().map(|point| board.after(point)) {
+            prop_assert_eq!(Tactics::after_safe_move(next.position()), Tactics::of(next.position()));
+        }
+    }
+
+    #[test]
     fn the_situation_is_what_trying_moves_shows(board in position()) {
         let Forcing { situation, fours } = Forcing::of(board.position());
         let (in_pairs, mover) = (board.rule().stones_per_turn() > 1, board.turn().color);

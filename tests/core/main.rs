@@ -2,6 +2,7 @@
 
 mod agents;
 mod board;
+mod draws;
 mod endgames;
 mod forcing;
 mod generate;

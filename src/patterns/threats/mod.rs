@@ -24,8 +24,18 @@ pub enum Tactics {
 
 impl Tactics {
     pub fn of(position: Position<'_>) -> Self {
+        Self::with_knowledge(position, true)
+    }
+
+    /// [`Self::of`], after a stone that left standing no threat of the side that is now to move.
+    pub fn after_safe_move(position: Position<'_>) -> Self {
+        Self::with_knowledge(position, false)
+    }
+
+    #[inline(always)]
+    fn with_knowledge(position: Position<'_>, may_win: bool) -> Self {
         let found = match position.rule.row_length() {
-            5 => Self::by_sets(position),
+            5 => Self::by_sets(position, may_win),
             _ => Self::by_windows(position),
         };
         match found {
@@ -43,12 +53,14 @@ impl Tactics {
         }
     }
 
-    fn by_sets(Position { stones, rule, turn: Turn { color, .. }, .. }: Position<'_>) -> Self {
+    fn by_sets(position: Position<'_>, may_win: bool) -> Self {
+        let Position { stones, rule, turn: Turn { color, .. }, .. } = position;
         with_lanes!(stones.size(), lanes => {
             let mut sides = [lanes.load(stones.of(color)), lanes.load(stones.of(!color))];
             for side in [color, !color] {
                 let starts = match sides[0].count() {
                     ..4 => [lanes.none(); 4],
+                    _ if side == color && !may_win => [lanes.none(); 4],
                     _ => fives::window_starts(lanes, rule.goal(side), sides[0], sides[1], 1),
                 };
                 if (starts[0] | starts[1] | starts[2] | starts[3]).any() {

@@ -1,11 +1,9 @@
 //! Gumbel search (Danihelka, Guez, Schrittwieser and Silver, 2022).
 
+use super::draws::highest_draws;
 use super::node::{Node, best};
 use crate::grid::Point;
 use crate::runtime::Rng;
-
-/// Far more than rounding can change a logit.
-const ROUNDING_MARGIN: f32 = 1e-3;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Gumbel {
@@ -101,7 +99,9 @@ impl Gumbel {
             let value = child.node.value_for(node.mover);
             (mass, weighted) = (mass + child.prior, weighted + child.prior * value);
             (visits, most) = (visits + child.node.visits as f32, most.max(child.node.visits));
-            (lowest, highest) = (lowest.min(value), highest.max(value));
+            // No value is NaN, so these need not be the slower `min` and `max`.
+            lowest = if value < lowest { value } else { lowest };
+            highest = if value > highest { value } else { highest };
         }
         let searched = if mass > 0.0 { visits * weighted / mass } else { 0.0 };
         let mixed = (node.guess + searched) / (1.0 + visits);
@@ -128,31 +128,15 @@ impl Gumbel {
         best(tried.chain(node.untried.best.map(|(point, prior)| (point, prior * untried / sum))))
     }
 
-    /// Draws the candidates: the moves with the highest logits plus noise.
     pub fn plan(&self, root: &Node, simulations: u32, noise: f32, rng: &mut Rng) -> Halving {
-        let mut candidates: Vec<Candidate> = Vec::with_capacity(self.candidates + 1);
-        let mut least_odds = 0.0;
-        root.priors().for_each(|(point, prior)| {
-            // A draw is at most `-ln(1 - uniform)`. That rules out most moves without a logarithm.
-            let uniform = rng.f64();
-            if noise <= 1.0 && f64::from(prior) < least_odds * (1.0 - uniform) {
-                return;
-            }
-            let noisy_logit = prior.ln() + noise * draw_at(uniform);
-            let is_ahead = |other: &Candidate| other.noisy_logit.total_cmp(&noisy_logit).is_ge();
-            if candidates.get(self.candidates - 1).is_some_and(is_ahead) {
-                return;
-            }
-            let candidate = Candidate { point, noisy_logit, visits: 0, child: None };
-            candidates.insert(candidates.partition_point(is_ahead), candidate);
-            candidates.truncate(self.candidates);
-            if let Some(last) = candidates.get(self.candidates - 1) {
-                least_odds = f64::from((last.noisy_logit - ROUNDING_MARGIN).exp());
-            }
-        });
-        for candidate in &mut candidates {
-            candidate.child = root.place_of(candidate.point);
-        }
+        let candidate = |(point, noisy_logit)| Candidate {
+            point,
+            noisy_logit,
+            visits: 0,
+            child: root.place_of(point),
+        };
+        let drawn = highest_draws(root.priors(), self.candidates, noise, rng);
+        let candidates: Vec<_> = drawn.into_iter().map(candidate).collect();
         let (width, simulations) = (candidates.len(), simulations as usize);
         let phases = width.next_power_of_two().ilog2().max(1);
         let mut halving = Halving { candidates, simulations, phases, ..Halving::default() };
@@ -187,13 +171,4 @@ impl Gumbel {
         };
         best(rivals.map(score)).unwrap_or(first.point)
     }
-}
-
-/// A draw from the Gumbel distribution. The highest of logits plus draws follows their softmax.
-pub fn draw(rng: &mut Rng) -> f32 {
-    draw_at(rng.f64())
-}
-
-fn draw_at(uniform: f64) -> f32 {
-    -(-uniform.max(f64::MIN_POSITIVE).ln()).ln() as f32
 }

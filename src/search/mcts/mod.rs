@@ -1,6 +1,7 @@
 //! Monte Carlo tree search, with an evaluator that is asked about many positions at once.
 
 mod batch;
+pub mod draws;
 mod forest;
 mod gumbel;
 mod node;

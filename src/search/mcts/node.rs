@@ -41,11 +41,13 @@ pub enum Prospect {
 }
 
 impl Prospect {
-    pub fn of(board: &Board) -> Self {
+    /// Below the root, each move was an open one.
+    pub fn of(board: &Board, is_root: bool) -> Self {
         if board.is_over() {
             return Self::Settled(board.result_for(board.turn().color));
         }
-        let tactics = Tactics::of(board.position());
+        let tactics =
+            if is_root { Tactics::of } else { Tactics::after_safe_move }(board.position());
         match (tactics.result(), &tactics) {
             (Some(result), _) => Self::Settled(result),
             (None, Tactics::Block(stops)) => Self::Open(*stops),

@@ -2,7 +2,7 @@
 
 use super::{Method, Tree};
 use crate::grid::Point;
-use crate::search::mcts::gumbel;
+use crate::search::mcts::draws;
 use crate::search::mcts::node::{Node, best, last_resorts};
 
 /// What a search found about each move, in rows with a cell for each point.
@@ -65,7 +65,7 @@ impl Tree {
         let point =
             halved.filter(|winner| temperature == 0.0 && is_kept(winner)).unwrap_or_else(|| {
                 let draw = |&Choice { point, logit, .. }: &Choice| {
-                    (point, logit + temperature * gumbel::draw(rng))
+                    (point, logit + temperature * draws::draw(rng))
                 };
                 best(moves.iter().map(draw)).expect("there is a move")
             });

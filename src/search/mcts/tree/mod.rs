@@ -263,8 +263,8 @@ impl Tree {
     fn prepare(&mut self, index: usize) -> Option<Node> {
         let leaf = &mut self.leaves[index];
         leaf.board.copy_from(&self.board);
-        leaf.board.play_known(leaf.path.iter().copied());
-        match Prospect::of(&leaf.board) {
+        leaf.board.play_known(&leaf.path);
+        match Prospect::of(&leaf.board, leaf.path.is_empty()) {
             Prospect::Settled(result) => Some(Node::settled(leaf.board.turn().color, result)),
             Prospect::Open(open) => {
                 let random = self.settings.symmetry.then(|| Symmetry::random(&mut self.rng));
@@ -275,6 +275,7 @@ impl Tree {
     }
 
     /// Finishes the simulation of leaf number `index`, at a new `node` or else at a proven one.
+    #[inline]
     fn count(&mut self, index: usize, node: Option<Node>) {
         match &mut self.root {
             Some(root) => _ = root.back_up(&self.leaves[index].path, node),
