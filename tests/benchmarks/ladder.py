@@ -1,6 +1,6 @@
 """Rates the built-in agents and engine budgets, and prints the table of docs/matches.md.
 
-`python tests/benchmarks/ladder.py [RULE ...] [--games 100] [--nodes 10 15 ...]`
+`python tests/benchmarks/ladder.py [RULE ...] [--games 100] [--nodes 1 5 ...]`
 """
 
 import argparse
@@ -10,7 +10,7 @@ from itertools import pairwise
 import gomokit as gk
 
 RULES = ["freestyle", "standard", "renju", "caro", "connect6"]
-NODES = [10, 15, 25, 50, 100, 200, 400, 1000, 3000, 10_000]
+NODES = [1, 5, 25, 60, 150, 400, 1000, 2000, 4000, 10_000]
 # A player between two rungs should be within reach of both.
 WIDEST_STEP = 200
 
