@@ -20,6 +20,9 @@ def assert_same(ours, theirs):
     elif isinstance(ours, tuple | list) or getattr(ours, "dtype", None) == np.dtype(object):
         for one, other in zip(ours, theirs, strict=True):
             assert_same(one, other)
+    elif getattr(ours, "dtype", None) == np.float32 != theirs.dtype:
+        # Before NumPy 2, a wrapper's arithmetic on float32 rewards stays in float32.
+        np.testing.assert_allclose(ours, theirs, rtol=1e-6)
     else:
         assert np.array_equal(ours, theirs)
 
