@@ -86,7 +86,8 @@ def with_numbers(table: pa.Table, numbers: NDArray[np.int64]) -> pa.Table:
 def keeping_labels(table: pa.Table, kept: NDArray[np.bool_]) -> pa.Table:
     """`kept` has an item for each label. Every game stays."""
     counts = np.diff(np.append(0, kept.cumsum())[unnested(table["plies"])[1]])
-    items = {name: unnested(table[name])[0].filter(kept) for name in _LABEL_COLUMNS}
+    mask = pa.array(kept)
+    items = {name: unnested(table[name])[0].filter(mask) for name in _LABEL_COLUMNS}
     return _with(table, {name: _lists(counts, rest) for name, rest in items.items()})
 
 
