@@ -87,10 +87,13 @@ class raw_env(FixedOptions, AECEnv):
         self._rng = np.random.default_rng()
         self.possible_agents = ["player_0", "player_1"]
         shape, actions = self._planes_for(0).shape, self._action_count
-        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.action_spaces: dict[str, spaces.Space[Any]] = {
+            agent: spaces.Discrete(actions) for agent in self.possible_agents
+        }
+        scalar: type[Any] = np.dtype(dtype).type
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, 1, shape, np.dtype(dtype).type),
+                observation=spaces.Box(0, 1, shape, scalar),
                 action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents

@@ -15,6 +15,7 @@ from pin import DATASETS, QUIET, by_products, functions
 import gomokit as gk
 
 RELEASE = Path(__file__).parent / "cb78796"
+WITH_ARRAYS = {"environments.pickle", "results.pickle"}
 
 
 def pinned(name):
@@ -60,6 +61,8 @@ def test_planes_keep_their_order_and_meaning():
 @pytest.mark.parametrize(("name", "contents"), pinned("contents").items(), ids=pinned("contents"))
 def test_what_was_stored_opens_whole(name, contents):
     path = RELEASE / name
+    if name in WITH_ARRAYS and np.lib.NumpyVersion(np.__version__) < "1.26.1":
+        pytest.skip("this NumPy cannot unpickle the arrays of NumPy 2")
     if path.is_dir():
         assert plain(gk.Dataset(path)) == contents
     elif path.suffix != ".pickle":

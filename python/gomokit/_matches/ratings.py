@@ -125,7 +125,8 @@ def fit(count: int, matches: Mapping[tuple[int, int], Match], anchor: int) -> li
 
 def _expected(ratings: _Floats) -> _Floats:
     """Each player's score against each other."""
-    return np.exp(-np.logaddexp(0, ratings - ratings[:, None]))
+    scores: _Floats = np.exp(-np.logaddexp(0, ratings - ratings[:, None]))
+    return scores
 
 
 def _surprises(matches: Mapping[tuple[int, int], Match], ratings: _Floats) -> _Floats:
