@@ -1,4 +1,5 @@
 import pickle
+import sys
 import tracemalloc
 
 import gymnasium
@@ -7,7 +8,7 @@ import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers import vector as wrappers
 from numpy.testing import assert_array_equal
-from support import RULES
+from support import RULES, run_python
 
 import gomokit as gk
 
@@ -231,3 +232,19 @@ def test_a_pickled_env_plays_on_alike():
 def test_bad_options(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         gk.VectorEnv(**{"num_envs": 2, **options})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_games_that_a_reset_replaced_are_freed():
+    code = """
+import resource, gomokit as gk
+used = lambda: int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
+envs = gk.VectorEnv(200_000, size=5, opponent=None, copy=False)
+for _ in range(2):
+    envs.reset(seed=0)
+    after_reset = used()
+    for _ in range(3):
+        envs.step(envs.sample_actions())
+print((after_reset - used()) // envs.num_envs)
+"""
+    assert int(run_python(code)) > 100

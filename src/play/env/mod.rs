@@ -68,6 +68,14 @@ struct Replaced {
 }
 
 impl Replaced {
+    /// Keeps room for what a step of `total` games may need, but not for all of them after a reset.
+    fn clear(&mut self, total: usize) {
+        let room = (2 * self.count).max(total / 8).max(16);
+        self.games.truncate(room);
+        self.games.shrink_to(2 * room);
+        self.count = 0;
+    }
+
     /// Leaves in `game` no more than its generator.
     fn take(&mut self, place: usize, game: &mut Episode, was_stepped: bool) {
         match self.games.get_mut(self.count) {
@@ -156,7 +164,7 @@ impl Environment {
         let Self { settings, games, journal, is_started, .. } = self;
         if journal.call != call {
             (journal.call, journal.was_started, journal.has_stepped) = (call, *is_started, false);
-            journal.replaced.get_mut().into_iter().for_each(|replaced| replaced.count = 0);
+            journal.replaced.get_mut().into_iter().for_each(|replaced| replaced.clear(games.len()));
         }
         let (len, any_forfeit) = (workers.piece_len(), AtomicBool::new(false));
         let work = |(piece, (games, report)): (usize, (&mut [Episode], Report<'_, T>))| {
