@@ -33,7 +33,7 @@ jobs:
         run: |
           python -m pip install gymnasium numpy tqdm charset-normalizer pytest
           python -m pip install --no-deps dist/*.whl
-          python -m pytest tests/test_ground_truth.py tests/test_vector_env.py tests/test_solve.py
+          python -m pytest tests/game/test_ground_truth.py tests/envs/test_vector_env.py tests/search/test_solve.py
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}

@@ -1,4 +1,4 @@
-//! The network move by move, against the same from scratch. `tests/test_engine.py` checks that
+//! The network move by move, against the same from scratch. `tests/agents/test_engine.py` checks that
 //! against the definition.
 
 use gomokit::eval::{Evaluation, Network};

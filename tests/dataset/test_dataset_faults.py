@@ -17,7 +17,7 @@ from test_dataset import generate
 import gomokit as gk
 from gomokit import _core
 
-FORMAT_1 = Path(__file__).parent / "data/dataset-v1"
+FORMAT_1 = Path(__file__).parents[1] / "data/dataset-v1"
 RECORDS = [gk.Game("freestyle", 5, "c3 b2", "draw")] * 300
 READERS = [
     lambda data: list(data.batches()),

@@ -17,7 +17,7 @@ from support import run_python
 import gomokit as gk
 from gomokit._cli import main
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 # The page and the modules that need PyTorch are left to the extended tests.
 PAGES = [
     ROOT / "README.md",

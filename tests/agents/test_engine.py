@@ -13,7 +13,7 @@ from support import RULES, game_positions
 import gomokit as gk
 from gomokit.agents import Engine
 
-WEIGHTS = Path(__file__).parents[1] / "src/eval/weights.safetensors"
+WEIGHTS = Path(__file__).parents[2] / "src/eval/weights.safetensors"
 ROWS = {line: row for row, line in enumerate(combinations_with_replacement(range(1, 64), 2))}
 OPEN = "h8 i9 j8 g7"
 

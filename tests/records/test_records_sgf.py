@@ -11,7 +11,7 @@ from gomokit import Board, review
 from gomokit._cli import main
 from gomokit.records import Game, RecordError, read_games, write_games
 
-FILES = Path(__file__).parent / "data/records-faults"
+FILES = Path(__file__).parents[1] / "data/records-faults"
 LIB = b"\xffRenLib\xff\x03\x00" + b"\xff" * 10
 
 

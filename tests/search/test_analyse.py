@@ -283,7 +283,7 @@ def test_a_board_with_no_room_for_a_row_is_a_proven_draw():
 
 
 def test_a_win_that_needs_a_move_which_threatens_nothing():
-    path = Path(__file__).parents[2] / "shared/data/records/games.jsonl"
+    path = Path(__file__).parents[3] / "shared/data/records/games.jsonl"
     if not path.exists():
         pytest.skip("the sample records are not beside the repository")
     game = json.loads(path.read_text().splitlines()[468])

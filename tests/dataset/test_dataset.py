@@ -162,7 +162,7 @@ def test_another_program_reads_the_shards(tmp_path):
 
 
 def test_version_1_opens_whole():
-    data = gk.Dataset(Path(__file__).parent / "data/dataset-v1")
+    data = gk.Dataset(Path(__file__).parents[1] / "data/dataset-v1")
     [batch] = data.batches(999, shuffle=False)
     games = list(data.games())
     assert (data.rule, data.size, len(data), data.settings["seed"]) == ("renju", 9, 154, 3)

@@ -11,7 +11,7 @@ from gomokit import Board
 from gomokit._cli import main
 from gomokit.records import Game, RecordError, read_games, write_games
 
-FILES = Path(__file__).parent / "data/records-faults"
+FILES = Path(__file__).parents[1] / "data/records-faults"
 RULES = ["freestyle", "standard", "renju", "caro", "connect6", "three_in_a_row", "four_in_a_row"]
 
 
