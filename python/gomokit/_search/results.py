@@ -29,6 +29,8 @@ class Solution:
         turns: The attacker's turns against the longest defence, the winning one included; `None`
             without a win.
         to_move: The attacker.
+        method: The kind of win that was looked for.
+        board: The position that was solved.
     """
 
     status: Literal["win", "no_win", "unknown"]
@@ -38,6 +40,8 @@ class Solution:
     _: KW_ONLY
     turns: int | None = None
     to_move: str | None = field(default=None, compare=False)
+    method: str | None = None
+    board: Board | None = field(default=None, compare=False, repr=False)
 
     def _repr_html_(self) -> str:
         side = self.to_move or "the mover"
@@ -56,13 +60,18 @@ class _MoveAndValue(NamedTuple):
 
 
 class Candidate(_MoveAndValue):
-    """A move and the mover's value after it, as a pair. `line` is the play expected from it."""
+    """A move and the mover's value after it, as a pair. `line` is the play expected from it, and
+    `proven` whether the value is the certain result."""
 
     _line: list[str] | None = None
+    proven: bool
 
-    def __new__(cls, move: str, value: float, line: Iterable[str] | None = None) -> Candidate:
+    def __new__(
+        cls, move: str, value: float, line: Iterable[str] | None = None, proven: bool = False
+    ) -> Candidate:
         candidate = super().__new__(cls, move, value)
         candidate._line = None if line is None else list(line)
+        candidate.proven = proven or abs(value) == 1
         return candidate
 
     @property

@@ -62,7 +62,16 @@ def solve(
         nodes = SOLVE_NODES
     results = _core.solve_all(boards, method, bool(shortest), nodes, seconds, threads)
     solutions = [
-        Solution(status, _names(one, line), is_shortest, used, turns=turns, to_move=one.to_move)
+        Solution(
+            status,
+            _names(one, line),
+            is_shortest,
+            used,
+            turns=turns,
+            to_move=one.to_move,
+            method=method,
+            board=one.copy(),
+        )
         for one, (status, line, is_shortest, used, turns) in zip(boards, results, strict=True)
     ]
     return solutions[0] if isinstance(board, Board) else solutions
