@@ -40,6 +40,7 @@ _LAZY = {
     "review": "_search.review",
     **dict.fromkeys(["Dataset", "DatasetError", "convert", "generate"], "data"),
     **dict.fromkeys(["Game", "RecordError", "read_games", "write_games"], "records"),
+    **dict.fromkeys(["GameTree", "read_trees"], "records"),
 }
 
 if TYPE_CHECKING:

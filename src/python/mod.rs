@@ -18,6 +18,7 @@ mod samples;
 mod scoring;
 mod series;
 mod signals;
+mod text;
 
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
@@ -95,5 +96,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     openings::register(module)?;
     samples::register(module)?;
     scoring::register(module)?;
-    series::register(module)
+    series::register(module)?;
+    text::register(module)
 }
