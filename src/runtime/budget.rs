@@ -22,6 +22,21 @@ pub fn take_surcharge() -> u64 {
     UNPAID.take()
 }
 
+/// The most that one search may use. `None` sets no limit of that kind.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Limits {
+    pub nodes: Option<u64>,
+    pub time: Option<Duration>,
+}
+
+impl Limits {
+    /// Starts the clock. The search also stops once `interrupted` returns true.
+    pub fn start(self, interrupted: &dyn Fn() -> bool) -> Budget<'_> {
+        Budget::new(self.nodes, self.time, interrupted)
+    }
+}
+
+/// What is left of a running search's [`Limits`].
 pub struct Budget<'a> {
     used: u64,
     limit: u64,

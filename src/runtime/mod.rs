@@ -6,7 +6,7 @@ mod parallel;
 mod prefetch;
 mod random;
 
-pub use budget::{Budget, surcharge, take_surcharge};
+pub use budget::{Budget, Limits, surcharge, take_surcharge};
 pub use error::{InvalidInput, OutOfMemory, by_name, excerpt};
 pub use parallel::{MOST_THREADS, POLL_INTERVAL, SEARCH_NANOS, Workers, available_cores, lock};
 pub use prefetch::prefetch;
