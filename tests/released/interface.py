@@ -83,9 +83,13 @@ def plain(thing):
         return [thing.rule, thing.size, thing.moves, thing.result, thing.meta]
     if isinstance(thing, gk.Match):
         return [thing.a, thing.score, plain(thing.games)]
+    if hasattr(thing, "ratings"):
+        return [thing.anchor, thing.ratings, plain(list(thing.matches.values()))]
+    if hasattr(thing, "annotated"):
+        return [plain(thing.game), [[move.move, move.best, move.after] for move in thing]]
     if isinstance(thing, gk.Dataset):
-        [batch] = thing.batches(10_000, "history", shuffle=False)
-        return [plain(list(thing.games())), plain(list(batch))]
+        batches = thing.batches(10_000, "history", shuffle=False)
+        return [plain(list(thing.games())), *map(plain, batches)]
     if isinstance(thing, gk.Env):
         return plain([thing.step(0)[0], thing.reset()[0], thing.board])
     if isinstance(thing, gk.VectorEnv):
@@ -100,6 +104,10 @@ def plain(thing):
     if isinstance(thing, list | tuple):
         return [plain(item) for item in thing]
     return thing
+
+
+def first_point(board):
+    return board.legal_actions()[0]
 
 
 def uniform(planes):
