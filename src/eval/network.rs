@@ -236,6 +236,6 @@ pub const fn is_proof(score: i32) -> bool {
 pub fn value_of(score: i32) -> f32 {
     match is_proof(score) {
         true => score.signum() as f32,
-        false => (f64::from(score) / f64::from(SCORE_UNIT)).tanh() as f32,
+        false => libm::tanh(f64::from(score) / f64::from(SCORE_UNIT)) as f32,
     }
 }

@@ -56,7 +56,7 @@ fn likeliest(mut ranked: Vec<(i32, Point)>) -> Vec<Point> {
 }
 
 fn log_of_total(points: &[Point], logits: &[f32]) -> f64 {
-    points.iter().map(|point| f64::from(logits[point.index()]).exp()).sum::<f64>().ln()
+    libm::log(points.iter().map(|point| libm::exp(logits[point.index()].into())).sum())
 }
 
 /// The mover's score once it has played `point`, and each block that leaves no choice has followed.
@@ -92,7 +92,7 @@ pub fn priors(position: Position<'_>, out: &mut [f32]) -> Result<(), InvalidInpu
     write_logits(&mut Evaluation::new(position, Network::built_in(position.rule)), &points, out);
     let best = points.iter().map(|point| out[point.index()]).fold(f32::MIN, f32::max);
     for (index, cell) in out.iter_mut().enumerate() {
-        *cell = if points.contains(Point::new(index)) { (*cell - best).exp() } else { 0.0 };
+        *cell = if points.contains(Point::new(index)) { libm::expf(*cell - best) } else { 0.0 };
     }
     let total: f64 = out.iter().copied().map(f64::from).sum();
     points.iter().for_each(|point| out[point.index()] /= total as f32);

@@ -17,11 +17,11 @@ proptest! {
         mut rng in any_rng(),
     ) {
         // With few levels, many priors are equal.
-        let prior = |point| (point, (-(below(&mut rng, levels) as f32)).exp());
+        let prior = |point| (point, libm::expf(-(below(&mut rng, levels) as f32)));
         let priors: Vec<_> = size.points().map(prior).collect();
         let found = highest_draws(priors.iter().copied(), count, noise, &mut rng.clone());
 
-        let sum = |&(point, prior): &(_, f32)| (point, prior.ln() + noise * draw(&mut rng));
+        let sum = |&(point, prior): &(_, f32)| (point, libm::logf(prior) + noise * draw(&mut rng));
         let mut sums: Vec<_> = priors.iter().map(sum).collect();
         sums.sort_by(|a, b| b.1.total_cmp(&a.1));
         sums.truncate(count);

@@ -22,12 +22,12 @@ proptest! {
         let logits: Vec<f32> = size.points().map(draw).collect();
         let logit = |point: Point| f64::from(logits[point.index()].max(f32::MIN));
         let highest = open.iter().map(logit).fold(f64::MIN, f64::max);
-        let sum: f64 = open.iter().map(|point| (logit(point) - highest).exp()).sum();
+        let sum: f64 = open.iter().map(|point| libm::exp(logit(point) - highest)).sum();
 
         let mut priors = Priors::softmax(logits.iter().copied(), &open);
         prop_assert_eq!(priors.iter().map(|(point, _)| point).collect::<Bits>(), open);
         for (point, prior) in priors.iter() {
-            let exact = (logit(point) - highest).exp() / sum;
+            let exact = libm::exp(logit(point) - highest) / sum;
             prop_assert!((f64::from(prior) - exact).abs() < 1e-5 * exact + 1e-29, "{prior} {exact}");
         }
 

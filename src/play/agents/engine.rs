@@ -69,10 +69,10 @@ impl Engine {
         let spread = (POLICY_SPREAD * SCORE_UNIT as f32) as i32;
         let request = Request { top: POLICY_MOVES, spread, ..self.seeded(board, seed, table) };
         let found = analyse(board, request, &mut self.budget(interrupted));
-        let score = |value: f32| (0.99999 * f64::from(value)).atanh();
+        let score = |value: f32| libm::atanh(0.99999 * f64::from(value));
         for candidate in &found.candidates {
             let behind = score(candidate.value()) - score(found.value);
-            policy[candidate.line[0].index()] = (behind / POLICY_TEMPERATURE).exp() as f32;
+            policy[candidate.line[0].index()] = libm::exp(behind / POLICY_TEMPERATURE) as f32;
         }
         let sum: f32 = policy.iter().sum();
         policy.iter_mut().for_each(|share| *share /= sum);

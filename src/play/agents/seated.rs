@@ -122,7 +122,7 @@ fn placed_at_random(mut game: SeatedGame, rng: &mut Rng) -> Board {
     while game.actor() == actor && !game.legal_points().is_empty() {
         let draw = |point| {
             let distance = f64::from(size.off_centre(point)).sqrt();
-            (point, -(1.0 - rng.f64()).ln() * (distance / 2.0).exp())
+            (point, -libm::log(1.0 - rng.f64()) * libm::exp(distance / 2.0))
         };
         let points = game.legal_points();
         let (point, _) =

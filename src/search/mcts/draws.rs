@@ -14,7 +14,7 @@ pub fn draw(rng: &mut Rng) -> f32 {
 }
 
 fn draw_at(uniform: f64) -> f32 {
-    -(-uniform.max(f64::MIN_POSITIVE).ln()).ln() as f32
+    -libm::log(-libm::log(uniform.max(f64::MIN_POSITIVE))) as f32
 }
 
 /// The `count` moves whose logits plus `noise` times a draw are highest, with those sums. The
@@ -44,7 +44,7 @@ pub fn highest_draws(
         if noise <= 1.0 && f64::from(prior) < least_odds * (1.0 - uniform) {
             continue;
         }
-        let sum = prior.ln() + noise * draw_at(uniform);
+        let sum = libm::logf(prior) + noise * draw_at(uniform);
         let is_ahead =
             |other: &(usize, f32)| other.1.total_cmp(&sum).then(place.cmp(&other.0)).is_gt();
         if best.get(count - 1).is_some_and(is_ahead) {
@@ -53,7 +53,7 @@ pub fn highest_draws(
         best.insert(best.partition_point(is_ahead), (place, sum));
         best.truncate(count);
         if let Some((_, least)) = best.get(count - 1) {
-            least_odds = f64::from((least - ROUNDING_MARGIN).exp());
+            least_odds = f64::from(libm::expf(least - ROUNDING_MARGIN));
         }
     }
     best.into_iter().map(|(place, sum)| (moves[place].0, sum)).collect()

@@ -116,7 +116,7 @@ impl Gumbel {
     /// `None` if every move waits for the evaluator.
     pub fn select(&self, node: &Node, odds: &mut Vec<f32>) -> Option<Point> {
         let completion = self.completion(node);
-        let weight = |value| completion.gain(value).exp();
+        let weight = |value| libm::expf(completion.gain(value));
         odds.clear();
         odds.extend(node.visited().map(|c| c.prior * weight(c.node.value_for(node.mover))));
         let untried = weight(completion.mixed);

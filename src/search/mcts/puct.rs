@@ -2,6 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use libm::{cos, log, pow};
+
 use super::node::{Node, best};
 use crate::grid::Point;
 use crate::runtime::Rng;
@@ -53,11 +55,12 @@ fn gamma(shape: f64, rng: &mut Rng) -> f64 {
     let mut uniform = || 1.0 - rng.f64();
     let centre = shape + 2.0 / 3.0;
     loop {
-        let normal = (-2.0 * uniform().ln()).sqrt() * (TAU * uniform()).cos();
-        let cube = (1.0 + normal / (9.0 * centre).sqrt()).powi(3);
-        if cube > 0.0 && uniform().ln() < normal * normal / 2.0 + centre * (1.0 - cube + cube.ln())
+        let normal = (-2.0 * log(uniform())).sqrt() * cos(TAU * uniform());
+        let root = 1.0 + normal / (9.0 * centre).sqrt();
+        let cube = root * root * root;
+        if cube > 0.0 && log(uniform()) < normal * normal / 2.0 + centre * (1.0 - cube + log(cube))
         {
-            return centre * cube * uniform().powf(shape.recip());
+            return centre * cube * pow(uniform(), shape.recip());
         }
     }
 }

@@ -47,7 +47,7 @@ impl Tree {
         let mut sum = 0.0;
         for Choice { point, logit, .. } in &mut moves {
             *logit -= highest;
-            policy[point.index()] = logit.exp();
+            policy[point.index()] = libm::expf(*logit);
             sum += f64::from(policy[point.index()]);
         }
         policy.iter_mut().for_each(|share| *share /= sum as f32);
@@ -85,8 +85,11 @@ impl Tree {
         });
         let tried = tried.map(|child| (child, child.node.value_for(root.mover)));
         let untried = |value, gain| {
-            let choice =
-                move |(point, prior): (_, f32)| Choice { point, logit: prior.ln() + gain, value };
+            let choice = move |(point, prior): (_, f32)| Choice {
+                point,
+                logit: libm::logf(prior) + gain,
+                value,
+            };
             root.untried.iter().map(choice)
         };
         let mut moves = Vec::with_capacity(self.board.size().area());
@@ -97,14 +100,14 @@ impl Tree {
                     moves.extend(untried(completion.mixed, completion.gain(completion.mixed)));
                 }
                 moves.extend(tried.map(|(child, value)| {
-                    let logit = child.prior.ln() + completion.gain(value);
+                    let logit = libm::logf(child.prior) + completion.gain(value);
                     Choice { point: child.point, logit, value }
                 }));
             }
             Method::Puct(_) => {
                 // Among equal visits, the better value is the better move.
                 moves.extend(tried.map(|(child, value)| {
-                    let logit = (child.node.visits as f32 + 1e-3 * value).ln();
+                    let logit = libm::logf(child.node.visits as f32 + 1e-3 * value);
                     Choice { point: child.point, logit, value }
                 }));
                 if moves.is_empty() {
