@@ -179,6 +179,21 @@ class Env:
         return list(call(*arrays, setting=self._setting))
 
 
+def _varying_as(*inputs: jax.Array, array: jax.Array) -> jax.Array:
+    """Under `shard_map`, JAX takes the result of foreign code to be the same on every device."""
+    axes = frozenset().union(*(_varying_axes(one) for one in inputs)) - _varying_axes(array)
+    if not axes:
+        return array
+    if hasattr(jax.lax, "pcast"):
+        return jax.lax.pcast(array, tuple(axes), to="varying")
+    return jax.lax.pvary(array, tuple(axes))
+
+
+def _varying_axes(array: jax.Array) -> frozenset[str]:
+    kind: Any = jax.typeof(array)
+    return kind.manual_axis_type.varying if hasattr(kind, "manual_axis_type") else kind.vma
+
+
 def _play(env: Env, state: State, action: jax.Array) -> State:
     # A narrow dtype cannot hold the number of actions, and a wide one does not fit int32.
     last = min(env.num_actions - 1, int(np.iinfo(action.dtype).max))
@@ -194,6 +209,10 @@ def _play(env: Env, state: State, action: jax.Array) -> State:
         jnp.where(moves, action, -1),
         cpu=env._by_ffi,
         default=env._by_callback,
+    )
+    grid, turn, recent, observation, mask, outcome = (
+        _varying_as(moves, state._grid, array=array)
+        for array in (grid, turn, recent, observation, mask, outcome)
     )
     mover, is_over, winner = state._turn[..., 0], outcome[..., 0] != 0, outcome[..., 1]
     reward = jnp.where(goes_on, jnp.where(moves, winner * mover, -1), 0)

@@ -11,6 +11,8 @@ use std::{ptr, slice};
 use crate::runtime::InvalidInput;
 
 const MAJOR_VERSION: c_int = 0;
+/// The minor version of jaxlib 0.6 to 0.8.0, which pass no `Api` when they ask for metadata.
+const UNSTATED_MINOR_VERSION: c_int = 1;
 const METADATA_EXTENSION: c_int = 1;
 const EXECUTE_STAGE: c_int = 3;
 const BUFFER: c_int = 1;
@@ -174,7 +176,7 @@ pub unsafe fn serve(
     work: fn(Call<'_>) -> Result<(), InvalidInput>,
 ) -> *mut Error {
     // SAFETY: the way to make an error is what every version must keep, to be able to refuse any.
-    let api = unsafe { &*(*frame).api };
+    let api = unsafe { (*frame).api.as_ref() };
     // SAFETY: as for this function.
     let answer = AssertUnwindSafe(|| unsafe { answer(frame, api, work) });
     let reason = match catch_unwind(answer) {
@@ -182,6 +184,8 @@ pub unsafe fn serve(
         Ok(Err(error)) => error.0,
         Err(_) => "the step panicked".into(),
     };
+    // Without a way to make an error, the metadata stays zeroed, and XLA refuses the handler.
+    let Some(api) = api else { return ptr::null_mut() };
     let message = CString::new(format!("gomokit: {reason}")).unwrap_or_default();
     let header = Header { size: size_of::<ErrorArguments>(), extension: ptr::null() };
     let arguments = ErrorArguments { header, message: message.as_ptr(), code: INVALID_ARGUMENT };
@@ -194,10 +198,12 @@ pub unsafe fn serve(
 /// As for [`serve`].
 unsafe fn answer(
     frame: *const CallFrame,
-    api: &Api,
+    api: Option<&Api>,
     work: fn(Call<'_>) -> Result<(), InvalidInput>,
 ) -> Result<(), InvalidInput> {
-    let Version { major, minor, .. } = api.version;
+    let (major, minor) = api.map_or((MAJOR_VERSION, UNSTATED_MINOR_VERSION), |api| {
+        (api.version.major, api.version.minor)
+    });
     expect(major == MAJOR_VERSION, "version 0 of XLA's interface; try a newer gomokit")?;
     // SAFETY: these are XLA's structs, and an extension's kind says which struct it begins.
     unsafe {
