@@ -67,6 +67,30 @@ def test_the_brain_knows_its_colour_under_renju():
     assert answers(f"START 15;INFO rule 4;BOARD;{stones};DONE")[1] != "7,7"
 
 
+@pytest.mark.parametrize("start", ["START 15 15", "yxshowinfo;START 15"])
+def test_rule_2_is_renju_to_yixin_board(start):
+    stones = "5,7,1;0,0,2;6,7,1;0,2,2;7,5,1;0,4,2;7,6,1;0,9,2"
+    said = answers(f"INFO rule 2;{start};BOARD;{stones};DONE")
+    assert said[0] == "OK"
+    assert said[1] != "7,7"
+    assert answers(f"{start};INFO rule 2;BEGIN") == ["OK", "7,7"]
+
+
+@pytest.mark.parametrize(
+    ("number", "message"),
+    [(8, "a caro in which an overline wins"), (3, "continuous"), (0, "but the game is caro")],
+)
+def test_an_engine_is_never_told_another_rule_than_the_games(number, message):
+    engine = gk.agents.External(BRAIN, info={"RULE": number})
+    with pytest.raises(ValueError, match=message):
+        engine(gk.Board(rule="caro"))
+
+
+def test_an_engine_may_be_told_yixins_number_for_renju(fake, tmp_path):
+    assert fake("print('0,0')", info={"rule": 2})(gk.Board(rule="renju")) == 0
+    assert "INFO rule 2" in (tmp_path / "pids.heard").read_text()
+
+
 def test_the_brain_shows_blacks_forbidden_points_after_its_own_move_as_white():
     stones = "5,7,2;0,0,1;6,7,2;0,1,1;7,5,2;0,2,1;7,6,2"
     said = answers(f"INFO rule 4;START 15;YXBOARD;{stones};DONE;PLAY 14,14;YXSHOWFORBID")
@@ -85,7 +109,11 @@ def test_the_brain_shows_blacks_forbidden_points_after_its_own_move_as_white():
         ("START 15;TAKEBACK 1,1", "ERROR there is no stone"),
         ("START 15;BEGIN;TAKEBACK 7,7", "OK"),
         ("START 15;BOARD;1,1;2,2,1;DONE", "ERROR expected"),
-        ("START 15;INFO rule 8;BEGIN", "ERROR rule 8"),
+        ("START 15;INFO rule 8;BEGIN", "ERROR rule 8 is not supported: it is a caro in which an"),
+        ("START 15;INFO rule 2;BEGIN", "ERROR rule 2 is not supported: it is a continuous game"),
+        ("START 15;INFO rule 3;BEGIN", "ERROR rule 3 is not supported: it is a continuous game"),
+        ("START 15;BOARD;1,1,3;2,2,1;DONE", "ERROR field 3 belongs to a continuous game"),
+        ("START 15 20", "ERROR expected the side"),
         ("START 15;INFO rule 5;BEGIN", "ERROR rule 5"),
         ("START 15;INFO rule 6;TURN 7,7", "ERROR rule 6"),
         ("START 15;INFO rule 12;BEGIN", "ERROR rule 12"),

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 
 from gomokit._core import VERSION, Board
-from gomokit._gomocup import RULE_NUMBERS, read_point, write_point
+from gomokit._gomocup import read_point, rule_named, write_point
 from gomokit._gomocup.clock import Clocked
 from gomokit._gomocup.streams import protocol_streams
 from gomokit.agents._base import Player
@@ -16,7 +16,6 @@ _Point = tuple[int, int]
 # The pipes and the manager's own clock take a little of each move's time.
 _SPARE_SECONDS, _SPARE_SHARE = 0.008, 0.05
 _MOVES_TO_PLAN_FOR = 16
-_CONTINUOUS = 2
 
 
 class Brain:
@@ -29,7 +28,10 @@ class Brain:
         self._stones: dict[_Point, bool] = {}
         # After swap2, the stones are marked as black or not instead.
         self._is_by_color = False
-        self._info = {"rule": 0, "timeout_turn": 1000, "timeout_match": 0, "max_node": 0}
+        self._info = {"timeout_turn": 1000, "timeout_match": 0, "max_node": 0}
+        self._rule_number = "0"
+        # Whether the manager has spoken Yixin-Board's dialect.
+        self._is_yixin = False
 
     def answers(self) -> Iterator[str]:
         for line in self._lines:
@@ -47,6 +49,7 @@ class Brain:
                 yield " ".join(answer.split())
 
     def _obey(self, command: str, argument: str) -> str | None:
+        self._is_yixin |= command.startswith("YX")
         match command:
             case "ABOUT":
                 return f'name="gomokit", version="{VERSION}", author="gomokit", country=""'
@@ -89,13 +92,16 @@ class Brain:
 
     def _note(self, argument: str) -> None:
         key, value = [*argument.lower().split(), "", ""][:2]
-        if value.removeprefix("-").isdecimal() and len(value) < 19:
+        if key == "rule":
+            self._rule_number = value
+        elif value.removeprefix("-").isdecimal() and len(value) < 19:
             self._info[key] = int(value)
-        elif key == "rule":
-            self._info[key] = -1
 
     def _start(self, argument: str) -> str:
-        sides = {side.strip() for side in argument.split(",")}
+        # Yixin-Board gives both sides, with a space between them.
+        is_yixin = "," not in argument and len(argument.split()) == 2
+        sides = {side.strip() for side in argument.split(None if is_yixin else ",")}
+        self._is_yixin |= is_yixin
         if len(sides) > 1 or not all(side.isdecimal() for side in sides):
             raise ValueError(f"expected the side of a square board, not {argument[:40]!a}")
         self._size = Board(size=int(sides.pop())).size
@@ -129,6 +135,8 @@ class Brain:
         stones: dict[_Point, bool] = {}
         for line in self._until_done():
             point, _, field = line.rpartition(",")
+            if field.strip() == "3" and read_point(point):
+                raise ValueError("field 3 belongs to a continuous game, which is not supported")
             if field.strip() not in ("1", "2"):
                 raise ValueError(f"expected x,y,1 or x,y,2, not {line[:40]!a}")
             stones = self._with(stones, point, is_own=field.strip() == "1")
@@ -136,13 +144,7 @@ class Brain:
         return stones
 
     def _rule(self) -> str:
-        # Yixin-Board sends 2 for Renju; to other managers that bit means a continuous game.
-        number = self._info["rule"]
-        number = RULE_NUMBERS["renju"] if number == _CONTINUOUS else number
-        for rule, known in RULE_NUMBERS.items():
-            if number == known:
-                return rule
-        raise ValueError(f"rule {number} is not supported; use 0, 1, 4 or 9")
+        return rule_named(self._rule_number, self._is_yixin)
 
     def _board(self, stones: dict[_Point, bool], is_black_if_even: bool = True) -> Board:
         """The position with this side to move. The side with more stones is Black."""

@@ -11,7 +11,7 @@ from itertools import zip_longest
 import numpy as np
 
 from gomokit._core import Board, IllegalMoveError
-from gomokit._gomocup import RULE_NUMBERS, EngineError, read_point, write_point
+from gomokit._gomocup import RULE_NUMBERS, EngineError, read_point, rule_named, write_point
 from gomokit._gomocup.child import Child
 from gomokit._gomocup.opinion import Opinion
 
@@ -77,6 +77,7 @@ class Manager:
 
     def _start(self, board: Board, seconds: float) -> Child:
         self.close()
+        self._check_rule(board)
         self._known = self._told_seconds = None
         try:
             self._child = child = Child(self._command, self._cwd)
@@ -87,6 +88,15 @@ class Manager:
         child.say(f"START {board.size}")
         self._listen(child, "OK", seconds, lambda line: self._unless_refusal(line).upper() == "OK")
         return child
+
+    def _check_rule(self, board: Board) -> None:
+        """A rule among the user's settings prevails, so it must be the game that is judged."""
+        for _, key, *value in (f"{line} ?".lower().split() for line in self._info):
+            if key == "rule" and (rule := rule_named(value[0], is_yixin=True)) != board.rule:
+                raise ValueError(
+                    f"info has the engine play {rule} (rule {value[0]}), but the game is "
+                    f"{board.rule}; leave the rule out of info"
+                )
 
     def _restarts(self, child: Child) -> bool:
         """Engines add the stones of BOARD to those that they have, so it must follow RESTART."""
