@@ -49,7 +49,7 @@ def zip_of(root, files, method=zipfile.ZIP_DEFLATED):
 def test_a_tournament_as_gomocup_publishes_it(tmp_path, pack, caplog):
     path = pack(tmp_path, TOURNAMENT)
     found = [(game.rule, game.result) for game in read_games(path)]
-    assert found == [("renju", "black"), ("standard", "white"), ("freestyle", None)]
+    assert found == [("renju", "black"), ("standard", "white"), (None, None)]
     assert "_result.txt" in caplog.text
     assert {game.rule for game in read_games(path, rule="caro")} == {"caro"}
 
@@ -130,7 +130,7 @@ def test_bad_arguments_are_refused_at_once(arguments, error):
 @st.composite
 def any_game(draw, alternating=False):
     settings = [pair for pair in SETTINGS if not (alternating and pair[0] == "connect6")]
-    rule, size = draw(st.sampled_from(settings))
+    rule, size = draw(st.sampled_from([(None, 15), (None, 20), *settings]))
     points = st.integers(0, size * size - 1)
     moves = draw(st.lists(points if alternating else points | st.just("pass"), max_size=12))
     words = st.text('ab []()\\;:,#=%"<&-18\n', min_size=1).filter(str.strip)
@@ -166,16 +166,23 @@ def test_what_other_programs_get(tmp_path):
     assert written("a.sgf", GAME) == "(;FF[4]GM[4]CA[UTF-8]SZ[15]RU[renju]RE[B+];B[hh];W[ig])\n"
     assert written("a.sgf", Game("connect6", 19, "j10 a1 b1")).endswith(";B[JJ];W[AS];W[BS])\n")
     assert written("a.psq", GAME).startswith("Piskvorky 15x15, 11:11, 0\n8,8,0\n9,7,0\n")
-    assert written("a.txt", GAME) == "h8 i9\n"
+    assert written("a.txt", GAME) == "# rule=renju size=15\nh8 i9 1-0\n"
+
+
+@QUICK
+@given(games=st.lists(any_game(), min_size=1, max_size=4))
+def test_move_strings_keep_rule_size_and_result(tmp_path, games):
+    write_games(tmp_path / "a.txt", games)
+    assert list(read_games(tmp_path / "a.txt")) == games
 
 
 def test_move_strings_say_what_they_leave_out(tmp_path, caplog):
-    plain = [Game("freestyle", 15, moves) for moves in ([], "pass h8 h8", "a1")]
+    plain = [Game("caro", 20, moves, "draw") for moves in ([], "pass h8 h8", "a1", [], "a1 b2")]
     write_games(tmp_path / "a.txt", plain)
     assert list(read_games(tmp_path)) == plain
     assert not caplog.text
     write_games(tmp_path / "a.txt", [Game("caro", 20, "t20", "draw", {"black": "A"})])
-    assert "meta, results, rule='caro', size=20" in caplog.text
+    assert "leave out meta" in caplog.text
 
 
 def test_boards_are_written_with_their_results(tmp_path):

@@ -41,19 +41,19 @@ CCGC = (
 # The name, content and games of a record in each format and dialect.
 TEXTS = {
     "full.psq": (PSQ, [Game("standard", 20, "a20 b1 k11")]),
-    "bare.psq": ("8,8\n1,15\n", [Game("freestyle", 15, "h8 a1")]),
+    "bare.psq": ("8,8\n1,15\n", [Game(None, 15, "h8 a1")]),
     "games.rif": (
         RIF,
         [
             Game("renju", 15, "h8 h9 a15", "draw"),
             Game("standard", 15, "h8", "white"),
-            Game("renju", 15, [], "black"),
+            Game(None, 15, [], "black"),
         ],
     ),
     "trees.sgf": (
         "(;GM[4]SZ[9]RU[4]RE[B+1]C[a \\] and\na ) or (;]\n;B[ab](;W[ii];B[cc])(;W[dd]))\n"
         "(;GM[1]RE[0]B[hh]W[]B[ih]\n;)\n",
-        [Game("renju", 9, "a8 i1 c7", "black"), Game("freestyle", 15, "h8 pass i8", "draw")],
+        [Game("renju", 9, "a8 i1 c7", "black"), Game(None, 15, "h8 pass i8", "draw")],
     ),
     "golem.sgf": (
         "(;FF[4]EV[null];B[j10];W[i1k11])\n(;EV[connect6.mc];B[j10];W[resign])",
@@ -77,7 +77,7 @@ TEXTS = {
     ),
     "offsets.txt": (
         "-10,-10, 9,9\n0,0,1,-1\n",
-        [Game("freestyle", 20, "a20 t1"), Game("freestyle", 20, "k10 l11")],
+        [Game(None, 20, "a20 t1"), Game(None, 20, "k10 l11")],
     ),
     "diagram.txt": (
         "X . .\n. O .\n. . X\n",
@@ -85,11 +85,11 @@ TEXTS = {
     ),
     "problem.sgf": (
         "(;GM[4]AB[aa:ba]\nAW[cc]PL[W];W[dd]C[a, b])",
-        [Game("freestyle", 15, "d12", start=Board.from_stones("a15 b15", "c13", "white"))],
+        [Game(None, 15, "d12", start=Board.from_stones("a15 b15", "c13", "white"))],
     ),
     "moves.txt": (
         "# Two games\nh8i9g10\n1. h8 2. pass, a1\n",
-        [Game("freestyle", 15, "h8 i9 g10"), Game("freestyle", 15, "h8 pass a1")],
+        [Game(None, 15, "h8 i9 g10"), Game(None, 15, "h8 pass a1")],
     ),
 }
 BINARIES = {

@@ -32,15 +32,14 @@ def test_a_sample_is_read_and_survives_writing(expected, tmp_path):
         assert game.meta[game.result] == {"first": "player_b"}.get(expected["result"], "player_w")
     else:
         assert game.result == (expected["result"] or expected.get("result_in_name"))
-    if game.result and game.ending == "row":
+    if game.result and game.rule and game.ending == "row":
         assert game.board().winner == game.result
 
     games = games[:200]
     for suffix in (".sgf", ".txt") if game.rule == "connect6" else (".sgf", ".zip", ".txt"):
         write_games(tmp_path / f"a{suffix}", games)
         if suffix == ".txt":
-            again = read_games(tmp_path / "a.txt", size=game.size)
-            assert [game.moves for game in again] == [game.moves for game in games]
+            assert list(read_games(tmp_path / "a.txt")) == games
         else:
             again = read_games(tmp_path / f"a{suffix}")
             assert [(game, game.meta) for game in again] == [(game, game.meta) for game in games]
@@ -51,7 +50,12 @@ def test_games_that_end_badly_say_so():
         return {game.ending for game in read_games(RECORDS / path, **options)}
 
     assert endings("psq/2016-renju", rule="renju") == {"row", "foul", "stopped"}
-    assert endings("psq/2024-freestyle15-stripped") == {"row", "full", "occupied", "stopped"}
+    assert endings("psq/2024-freestyle15-stripped", rule="freestyle") == {
+        "row",
+        "full",
+        "occupied",
+        "stopped",
+    }
     assert endings("ccgc") == {"row", "mid_turn"}
     assert endings("sgf/match_soosyrv8.sgf") == {"resignation", "stopped"}
 

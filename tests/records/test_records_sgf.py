@@ -1,6 +1,7 @@
 """SGF beyond plain games: trees, set-up stones, comments, results and dialects."""
 
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,7 @@ def test_many_warnings_of_a_kind_are_counted(caplog):
 
 def test_each_line_has_its_own_comments_start_and_result():
     tree = "(;GM[4]PB[A]RE[B+R]C[root](;B[aa]C[a](;W[bb]C[b])\n(;W[cc]))(;AB[dd];W[ee]RE[W+]))"
-    games = list(read_games(text=tree, variations=True))
+    games = list(read_games(text=tree, rule="freestyle", variations=True))
     assert [game.comments for game in games] == [
         {0: "root", 1: "a", 2: "b"},
         {0: "root", 1: "a"},
@@ -62,7 +63,7 @@ def test_a_short_line_has_the_rule_of_its_tree():
 
 def test_a_tree_may_not_unfold_without_bound():
     tree = "(;GM[4]" + "LB[]" * 2000 + "(;B[aa])" * 2000 + ")"
-    with pytest.raises(RecordError, match="unfolds to more than the limit"):
+    with pytest.raises(RecordError, match="limit of 150 times its properties"):
         list(read_games(text=tree, variations=True))
 
 
@@ -137,7 +138,7 @@ def test_bad_set_ups(nodes, message):
     ],
 )
 def test_what_has_no_effect_is_reported(nodes, warning, caplog):
-    assert one(f"(;GM[4]{nodes})").board(0).to_move == "black"
+    assert replace(one(f"(;GM[4]{nodes})"), rule="caro").board(0).to_move == "black"
     assert warning in caplog.text
 
 
@@ -155,7 +156,7 @@ def test_a_comment_belongs_to_the_move_of_its_node():
             "white",
             "白胜|白棋勝|黑方超时负|黑认输|0-1|0:1|W+|white|Black resigns|Black lost on time",
         ),
-        ("draw", "和棋|平局|和|満局|0|Draw|1/2-1/2|½-½|0.5:0.5"),
+        ("draw", "和棋|平局|和|満局|0|Draw|B+Draw|W+Jigo|1/2-1/2|½-½|0.5:0.5"),
         (None, "|?|Void"),
     ],
 )
@@ -165,7 +166,7 @@ def test_results(result, spellings, caplog):
     assert not caplog.text
 
 
-@pytest.mark.parametrize("words", ["黑胜?", "Bob won", "2-1", "h8 1-0", "中断"])
+@pytest.mark.parametrize("words", ["黑胜?", "Bob won", "2-1", "B+Void", "h8 1-0", "中断"])
 def test_a_result_that_is_not_understood_is_kept_and_reported(words, caplog):
     game = one(f"(;GM[4]RE[{words}];B[hh])")
     assert (game.result, game.meta) == (None, {"verdict": words})

@@ -56,7 +56,12 @@ def test_a_first_chinese_name_may_come_late(tmp_path, encoding, before):
 @pytest.mark.parametrize(
     ("encoding", "declared", "names"),
     [
-        ("gbk", "UTF-8", "曹冬 甲 黑Player 林書玄"),
+        ("gbk", "UTF-8", "王小明 朱建锋 林書玄"),
+        ("gbk", "GB2312", "曹冬 甲 黑Player"),
+        ("big5", "", "林書玄 陳科翰"),
+        ("shift_jis", "", "佐藤花子 連珠"),
+        ("euc-kr", "", "김철수 이영희"),
+        ("cp1251", "", "Сидоров Владимир"),
         ("utf-8", "GBK", "曹冬 é"),
         ("cp1252", "", "José Tõnu Jääskeläinen Öberg"),
         ("utf-16", "", "Ann 曹冬"),
@@ -74,8 +79,8 @@ def test_one_name_among_many_moves_shows_the_encoding(tmp_path, encoding, declar
 
 
 def test_an_unknown_declared_encoding_does_no_harm(tmp_path):
-    (tmp_path / "a.sgf").write_bytes("(;CA[ANSI]PB[曹冬])".encode("gbk"))
-    assert next(read_games(tmp_path)).meta["black"] == "曹冬"
+    (tmp_path / "a.sgf").write_bytes("(;CA[ANSI]PB[朱建锋])".encode("gbk"))
+    assert next(read_games(tmp_path)).meta["black"] == "朱建锋"
 
 
 @pytest.mark.parametrize(
@@ -97,8 +102,8 @@ def test_an_unknown_declared_encoding_does_no_harm(tmp_path):
 )
 def test_typed_moves_are_read_as_a_board_reads_them(text, result):
     assert Board(text).moves == Board.from_text(text).moves == ["h8", "i9", "g7"]
-    game = Game("freestyle", 15, "h8 i9 g7", result)
-    assert list(read_games(text=text)) == [Game("freestyle", 15, text)] == [game]
+    game = Game(None, 15, "h8 i9 g7", result)
+    assert list(read_games(text=text)) == [Game(None, 15, text)] == [game]
 
 
 @pytest.mark.parametrize("words", [["1. H8 2. I9 1/2-1/2"], ["1.", "h8", "2)", "i9"]])
@@ -219,9 +224,9 @@ def test_names_cannot_command_a_terminal(tmp_path, caplog):
 
 def test_files_with_other_suffixes_are_reported(tmp_path, caplog):
     (tmp_path / "a.txt").write_text("h8 i9")
-    (tmp_path / "b.renju").write_text("h8 i9")
+    (tmp_path / "b.doc").write_text("h8 i9")
     assert len(list(read_games(tmp_path))) == 1
-    assert "passed over b.renju" in caplog.text
+    assert "passed over b.doc" in caplog.text
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -6,8 +6,9 @@
 """
 
 from gomokit.records._error import RecordError
-from gomokit.records._game import Game
-from gomokit.records._read import read_games
+from gomokit.records._game import Game, Setup
+from gomokit.records._read import read_games, read_trees
+from gomokit.records._tree import GameTree
 from gomokit.records._write import write_games
 
-__all__ = ["Game", "RecordError", "read_games", "write_games"]
+__all__ = ["Game", "GameTree", "RecordError", "Setup", "read_games", "read_trees", "write_games"]

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gomokit._core import Board
 from gomokit.records import _limits
 from gomokit.records._error import RecordError, excerpt
 from gomokit.records._game import Game
-from gomokit.records._notation import grid
+from gomokit.records._limits import check_count
+from gomokit.records._notation import empty_board, grid
 from gomokit.records._results import Result, result_named
 from gomokit.records._scanner import Scanner
-from gomokit.records._source import Format, Source, check_count
+from gomokit.records._sgf_names import COLORS
+from gomokit.records._source import Format, Source
 from gomokit.records._turns import MovesInTurn, opens_like_connect6
 
 # A field may hold a bracketed part of its own, as in a team called "[AI] Lab".
@@ -23,6 +24,7 @@ _STONE = re.compile(
 _END = re.compile(r"[\s;]*\}")
 _WORD = re.compile(r"[^\s;]\S{0,30}")
 _OPEN, _CLOSE = re.compile(r"\{"), re.compile(r"\}")
+_TEAM = re.compile(r"(?:(.*)\s)?([BW])", re.I | re.S)
 _RESULT_FIELD = 2
 
 _Record = tuple[list[str], list[tuple[str, ...]]]
@@ -66,7 +68,7 @@ def _game(source: Source, record: _Record) -> Game:
     else:
         rule, size = source.setting(size=15, usual_rule="renju")
 
-    played = MovesInTurn(Board(rule=rule, size=size))
+    played = MovesInTurn(empty_board(rule, size))
     for color, (_, column, row, _) in zip(colors, stones, strict=True):
         played.add(color, grid(size).name(column + row))
     marks = {ply: stone[3] for ply, stone in enumerate(stones, 1) if stone[3]}
@@ -79,11 +81,12 @@ def _header(source: Source, fields: list[str]) -> tuple[Result, dict[str, str]]:
     at = known[-1] if known else _RESULT_FIELD
     teams, verdict, rest = fields[:at], "".join(fields[at : at + 1]), fields[at + 1 :]
     meta = dict(zip(("date", "event"), rest, strict=False))
-    for color, team in zip(("black", "white"), teams, strict=False):
-        marked = re.fullmatch(r"(?:(.*)\s)?([BW])", team, re.I | re.S)
-        if marked:
-            color, team = "black" if marked[2] in "Bb" else "white", (marked[1] or "").strip()
-        meta[color] = team
+    # A last letter is a colour only if the other team has the other one: "Team B" is a name.
+    marked = [found for team in teams[:2] if (found := _TEAM.fullmatch(team))]
+    if sorted(found[2].upper() for found in marked) == ["B", "W"]:
+        meta |= {COLORS[found[2].upper()]: (found[1] or "").strip() for found in marked}
+    else:
+        meta |= zip(("black", "white"), teams, strict=False)
     result, meta["reason"] = source.result(verdict, meta)
     return result, meta
 

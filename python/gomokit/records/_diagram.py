@@ -21,7 +21,7 @@ _FORBIDDEN = "#"
 _CELL = r"[xo●○.·+_#]"
 # These three match a line in lower case and without its spaces.
 _ROW = re.compile(rf"([0-9]{{1,2}})?\|?((?:{_CELL}|\[{_CELL}\]){{3,}})\|?([0-9]{{1,2}})?")
-_LETTERS = re.compile("abc[a-z]*")
+_LETTERS = re.compile("abc[a-z]*|0?123[0-9]*|012")
 _STATUS = re.compile(
     r"(?:(?P<rule>\w+):)?"
     r"(?:(?P<mover>black|white)to(?:move|play)(?P<two>,twostones)?"
@@ -97,7 +97,8 @@ def _game(source: Source, diagram: _Diagram) -> Game:
         black, white, board.to_move, board.rule, board.size, board.stones_left
     )
     result = CLOSINGS.get(status.get("winner") or status.get("draw"))
-    return source.game((board.rule, board.size), [], result, start=start)
+    is_shown = board.rule != "freestyle" or status.get("rule") or source.options.rule
+    return source.game((board.rule if is_shown else None, board.size), [], result, start=start)
 
 
 def _diagrams(lines: Iterator[tuple[int, str]]) -> Iterator[_Diagram]:
@@ -142,18 +143,21 @@ def _cells(row: re.Match[str]) -> list[str]:
 def _points(diagram: _Diagram) -> dict[str, str]:
     """What is drawn on each point."""
     size, drawn = diagram.size, []
+    is_from_0 = bool(diagram.rows) and "0" in diagram.rows[-1][1].group(1, 3)
+    top = size - is_from_0
     for index, (line, row) in enumerate(diagram.rows):
         if len(cells := _cells(row)) != size:
             reason = f"this row has {len(cells)} points, and the first has {size}"
             raise RecordError(reason, line=line)
         drawn += cells
-        if len(diagram.rows) == size and {int(n) for n in row.group(1, 3) if n} - {size - index}:
-            reason = f"this row should be number {size - index}: rows count from 1 at the bottom"
+        if len(diagram.rows) == size and {int(n) for n in row.group(1, 3) if n} - {top - index}:
+            reason = f"this row should be number {top - index}: rows count from the bottom"
             raise RecordError(reason, line=line)
     if len(diagram.rows) != size or not size:
         reason = f"a board is square, but the diagram has {len(diagram.rows)} rows of {size} points"
         raise RecordError(reason, line=diagram.line)
-    if set(diagram.letters) - {ascii_lowercase[:size]}:
+    numbers = ("".join(map(str, range(first, first + size))) for first in (0, 1))
+    if set(diagram.letters) - {ascii_lowercase[:size], *numbers}:
         reason = f"the columns should be {' '.join(ascii_lowercase[:size])}"
         raise RecordError(reason, line=diagram.line)
     return dict(zip(point_names(size), drawn, strict=True))
@@ -197,6 +201,7 @@ def _unstated_turn(stones: _Stones, played: list[Board], is_draw: bool) -> Board
 
 _SIGNATURE = (
     rf"a[ \t]*b[ \t]*c([ \t]*[d-z])*[ \t\r]*\n|([0-9]{{1,2}}[ \t]*)?\|?([ \t\[\]]*{_CELL}){{3}}"
+    rf"|(0[ \t]+)?1([ \t]+[0-9]{{1,2}})+[ \t\r]*\n\s*[0-9]*[ \t|]*{_CELL}[ \t\[\]]*{_CELL}"
     r"|(\w+: *)?(black|white) to (move|play)"
 )
 FORMAT = Format("a diagram", None, _SIGNATURE, _read, holds_connect6=True)

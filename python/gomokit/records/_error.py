@@ -22,6 +22,10 @@ class RecordError(ValueError):
         return f"{place}: {self.reason}" if place else self.reason
 
 
+class NotGamesError(RecordError):
+    """A file that tournaments keep beside their games. In a folder or a zip it is passed over."""
+
+
 def warn(message: object) -> None:
     logging.getLogger("gomokit").warning("%s", printable(str(message)))
 

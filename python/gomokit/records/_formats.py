@@ -14,8 +14,10 @@ from gomokit.records import (
     _playok,
     _pos,
     _psq,
+    _rec,
     _renlib,
     _rif,
+    _sav,
     _sgf,
 )
 from gomokit.records._error import BINARY, RecordError, excerpt
@@ -23,13 +25,13 @@ from gomokit.records._scanner import ASIDE
 from gomokit.records._source import Format, Source
 
 _FORMATS: list[Format] = [
-    module.FORMAT
-    for module in (_psq, _sgf, _rif, _renlib, _pos, _playok, _ccgc, _offsets, _diagram, _moves)
+    *(module.FORMAT for module in (_psq, _rec, _sav, _sgf, _rif, _renlib, _pos, _playok, _ccgc)),
+    *(module.FORMAT for module in (_diagram, _offsets, _moves)),
 ]
 _BY_SUFFIX = {format.suffix: format for format in _FORMATS if format.suffix}
 # KataGomo's self-play, a game a line.
 _BY_SUFFIX[".sgfs"] = _sgf.FORMAT
-SUFFIXES = (*_BY_SUFFIX, ".txt", ".zip")
+SUFFIXES = (*_BY_SUFFIX, ".txt", ".renju", ".zip")
 
 _OTHER_KINDS = {
     b"PK\x03\x04": "a zip archive",

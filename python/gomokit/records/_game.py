@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from gomokit._core import Board, IllegalMoveError
-from gomokit.records._error import printable
-from gomokit.records._notation import PASS, move_names, typed_moves
+from gomokit.records._error import RecordError, printable
+from gomokit.records._notation import PASS, empty_board, move_names, typed_moves
 from gomokit.records._results import CLOSINGS, OPPONENT, RESIGNATION, Result, result_of
 from gomokit.records._turns import mover_after
 
@@ -17,18 +18,38 @@ Ending: TypeAlias = Literal[
     "row", "full", "foul", "occupied", "played_on", "resignation", "mid_turn", "stopped"
 ]
 
+NO_RULE = 'the record states no rule; read it with rule=, such as rule="renju" or rule="freestyle"'
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The start of a game that states no rule, which a `Board` cannot be without."""
+
+    black: tuple[str, ...]
+    white: tuple[str, ...]
+    to_move: str
+
+    @classmethod
+    def _of(cls, board: Board) -> Setup:
+        stones = board.to_array().ravel()
+        black, white = (tuple(map(board.name, (stones == sign).nonzero()[0])) for sign in (1, -1))
+        return cls(black, white, board.to_move)
+
+    def _on(self, empty: Board) -> Board:
+        return Board.from_stones(self.black, self.white, self.to_move, empty.rule, empty.size)
+
 
 class _CopiedBoard:
     """A field whose board is copied on the way in and out, so that nobody can play on it."""
 
-    def __get__(self, game: Game | None, owner: type) -> Board | None:
-        board: Board | None = None if game is None else vars(game).get("start")
-        return board and board.copy()
+    def __get__(self, game: Game | None, owner: type) -> Board | Setup | None:
+        start: Board | Setup | None = None if game is None else vars(game).get("start")
+        return start and copy(start)
 
-    def __set__(self, game: Game, board: Board | None) -> None:
-        if not isinstance(board, Board | None):
-            raise TypeError(f"a start is a Board or None, not {type(board).__name__}")
-        vars(game)["start"] = board and board.copy()
+    def __set__(self, game: Game, start: Board | Setup | None) -> None:
+        if not isinstance(start, Board | Setup | None):
+            raise TypeError(f"a start is a Board or None, not {type(start).__name__}")
+        vars(game)["start"] = start and copy(start)
 
 
 @dataclass(frozen=True)
@@ -38,7 +59,8 @@ class Game:
     `moves` holds names of points, and "pass". `result` is the one the record states. `start` is
     the board that was set up before them, or `None` for the usual empty one. `comments` holds text
     by the number of moves played, `meta` players, event and the like, and `source` the file and
-    line; these three do not count in comparisons.
+    line; these three do not count in comparisons. `rule` is `None` if the record states none, and
+    then whatever needs a board raises.
 
     >>> game = Game("renju", 15, ["h8", "i9", "h8"], result="white")
     >>> game.ending, game.illegal
@@ -47,7 +69,7 @@ class Game:
     ['h8', 'i9']
     """
 
-    rule: str
+    rule: str | None
     size: int
     moves: list[str]
     result: Result = None
@@ -58,35 +80,32 @@ class Game:
     comments: dict[int, str] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
-        board = Board(rule=self.rule, size=self.size)
+        board = empty_board(self.rule, self.size)
         if self.result not in ("black", "white", "draw", None):
             raise ValueError(f'a result is "black", "white", "draw" or None, not {self.result!r}')
         is_typed = isinstance(self.moves, str)
         moves, closing = typed_moves(str(self.moves)) if is_typed else (list(self.moves), None)
         if not (set(map(type, moves)) <= {str} and move_names(board.size).issuperset(moves)):
             moves = [PASS if str(move).lower() == PASS else board.name(move) for move in moves]
-        vars(self).update(rule=board.rule, size=board.size, moves=moves, meta=dict(self.meta))
-        vars(self)["start"] = _checked_start(vars(self)["start"], board)
+        rule = self.rule and board.rule
+        vars(self).update(rule=rule, size=board.size, moves=moves, meta=dict(self.meta))
+        vars(self)["start"] = _checked_start(vars(self)["start"], rule, board)
         vars(self)["comments"] = _checked_comments(self.comments, len(moves))
         vars(self)["source"] = self.source and printable(str(self.source))
         if closing:
             self._close(closing)
 
     @classmethod
-    def _unchecked(
-        cls, rule: str, size: int, moves: list[str], source: str, comments: dict[int, str]
-    ) -> Game:
+    def _unchecked(cls, rule: str | None, start: Board, **fields: object) -> Game:
         """For the lines of a tree, whose shared moves are checked once and not for each leaf."""
         game = object.__new__(cls)
-        vars(game).update(
-            rule=rule, size=size, moves=moves, result=None, meta={}, source=source, start=None
-        )
-        vars(game)["comments"] = comments
+        checked = _checked_start(start, rule, empty_board(rule, start.size))
+        vars(game).update(rule=rule, size=start.size, start=checked, **fields)
         return game
 
     def __hash__(self) -> int:
-        start = self.start
-        return hash((self.rule, self.size, *self.moves, self.result, start and start.key))
+        start = self.start and self._first_stones().key
+        return hash((self.rule, self.size, *self.moves, self.result, start))
 
     def __repr__(self) -> str:
         names = ["rule", "size", "moves", "result", "meta"]
@@ -143,12 +162,14 @@ class Game:
             return "resignation"
         return "mid_turn" if _is_mid_turn(board) else "stopped"
 
-    def _repr_svg_(self) -> str:
-        return self._repr_mimebundle_()["image/svg+xml"]
+    def _repr_svg_(self) -> str | None:
+        return self._repr_mimebundle_().get("image/svg+xml")
 
     def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
         from gomokit._display import show
 
+        if self.rule is None:
+            return {"text/plain": f"{self!r}\nNo board is drawn: {NO_RULE}."}
         board, illegal = self._replay(len(self.moves))
         facts = {color.title(): self.meta.get(color) for color in ("black", "white")}
         facts |= {"Result": self.result, "Not shown from": illegal}
@@ -159,14 +180,20 @@ class Game:
         """Takes the result from what closes typed moves."""
         result = CLOSINGS.get(closing)
         if closing == "resign":
-            result = OPPONENT[mover_after(self._first_board(), len(self.moves))]
+            result = OPPONENT[mover_after(self._first_stones(), len(self.moves))]
             self.meta["reason"] = RESIGNATION
         if result and self.result not in (None, result):
             raise ValueError(f"the moves close with the result {result!r}, not {self.result!r}")
         vars(self)["result"] = self.result or result
 
     def _first_board(self) -> Board:
-        return self.start or Board(rule=self.rule, size=self.size)
+        stated_rule(self)
+        return self._first_stones()
+
+    def _first_stones(self) -> Board:
+        """The start, for its stones and its order of turns alone: it may stand in for no rule."""
+        start, empty = self.start, empty_board(self.rule, self.size)
+        return start._on(empty) if isinstance(start, Setup) else start or empty
 
     def _replay(self, stop: int) -> tuple[Board, str | None]:
         """The board after the legal ones of `stop` moves, and what is wrong with the next."""
@@ -181,21 +208,33 @@ class Game:
         return board, None
 
 
+def stated_rule(game: Game) -> str:
+    if game.rule is None:
+        raise RecordError(NO_RULE, game.source)
+    return game.rule
+
+
 def _is_mid_turn(board: Board) -> bool:
     before = board.copy()
     return bool(board.moves and before.undo()) and before.to_move == board.to_move
 
 
-def _checked_start(start: Board | None, empty: Board) -> Board | None:
+def _checked_start(
+    start: Board | Setup | None, rule: str | None, empty: Board
+) -> Board | Setup | None:
     if start is None:
         return None
-    if (start.rule, start.size) != (empty.rule, empty.size):
+    if isinstance(start, Setup):
+        start = start._on(empty)
+    if start.size != empty.size or rule not in (None, start.rule):
         raise ValueError(
             f"the start is {start.rule} on size {start.size}, "
-            f"but the game is {empty.rule} on size {empty.size}"
+            f"but the game is {rule or 'without a rule'} on size {empty.size}"
         )
     if start.moves:
         raise ValueError("a start has no moves: pass start=board.start, and board.moves as moves")
+    if rule is None:
+        return None if start == Board(rule=start.rule, size=start.size) else Setup._of(start)
     return None if start == empty else start
 
 

@@ -7,14 +7,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
 
 from gomokit._core import read_moves
 from gomokit.records import _limits
 from gomokit.records._error import RecordError
 from gomokit.records._game import Game
 from gomokit.records._notation import PASS, check_length, move_names
-from gomokit.records._scanner import Scanner
+from gomokit.records._scanner import ASIDE, Scanner
 from gomokit.records._source import Format, Source
 
 # A blank line could not be told from spacing.
@@ -25,13 +26,55 @@ _NUMBER = re.compile(rf"(?<![^\s,;(\uff08\uff0c\uff1b])(\d{{1,9}}){_MARK}")
 _AFTER_SHEET = re.compile(rf"\n(?![ \t]*(\n|[(\uff08]?(?!1\D)\d+{_MARK}))")
 # A line of a column holds a move or two and perhaps a result.
 _COLUMN_WIDTH = 40
+_HEADING_WIDTH = 200
+
+# Our comment for the games below it. Other programs pass over it.
+_HEADING = re.compile(r"#\s*(?:rule\s*=\s*(\w+)[\s,]*)?(?:size\s*=\s*([0-9]{1,9}))?[\s,;]*", re.I)
+_CLOSINGS = {"black": "1-0", "white": "0-1", "draw": "1/2-1/2"}
+_RESULT_FIRST = re.compile(r"(black|white|draw|1-0|0-1|1/2-1/2)[\s:,;]+(?=[a-z][0-9])", re.I)
+_DASHES = re.compile(r"(?<![^\s,;])--(?![^\s,;])")
 
 _Lines = Iterator[tuple[int, str]]
+_Setting = tuple[str | None, int]
 
 
 def _read(source: Source) -> Iterator[Game | RecordError]:
     scanner = source.scanner()
-    lines = scanner.lines()
+    for heading, group in groupby(_under_headings(scanner), key=itemgetter(0)):
+        lines: _Lines = ((number, _in_usual_form(line)) for _, number, line in group)
+        rule, size = heading or (None, None)
+        setting = source.setting(rule and rule.lower(), int(size) if size else None)
+        if not heading:
+            lines = _joined_columns(source, lines)
+        for number, text in _joined_sheets(lines, scanner):
+            yield source.attempt(number, _game, (setting, text))
+
+
+def _under_headings(scanner: Scanner) -> Iterator[tuple[tuple[str, ...] | None, int, str]]:
+    """The numbered lines, each with the rule and size of the last heading above it."""
+    heading = None
+    for number, line in scanner.lines(aside=None):
+        if not ASIDE.match(line):
+            yield heading, number, line
+        elif len(line) < _HEADING_WIDTH and (found := _HEADING.fullmatch(line)) and found.lastindex:
+            heading = found.groups()
+
+
+def _in_usual_form(line: str) -> str:
+    """The line with spaces for underscores, "pass" for "--", and a leading result at its end."""
+    if len(line) > _limits.RECORD_BYTES:
+        return line
+    line = line.replace("_", " ")
+    line = _DASHES.sub(PASS, line) if "--" in line else line
+    if first := _RESULT_FIRST.match(line):
+        moves = line[first.end() :]
+        # Before the stones of one turn, a colour says who played them.
+        if len(read_moves(moves)[0]) > 2:
+            return f"{moves} {_CLOSINGS.get(first[1].lower(), first[1])}"
+    return line
+
+
+def _joined_columns(source: Source, lines: _Lines) -> _Lines:
     column: list[tuple[int, str]] = []
     for number, line in lines:
         column.append((number, line))
@@ -39,13 +82,14 @@ def _read(source: Source) -> Iterator[Game | RecordError]:
             break
     else:
         column = _joined_column(source, column)
-    for number, text in _joined_sheets(chain(column, lines), scanner):
-        yield source.attempt(number, _game, text)
+    return chain(column, lines)
 
 
-def _game(source: Source, text: str) -> Game:
+def _game(source: Source, record: tuple[_Setting, str]) -> Game:
+    setting, text = record
     check_length(text)
-    return source.game(source.setting(), "" if text == _NO_MOVES else text)
+    is_empty = text.partition(" ")[::2] in [(_NO_MOVES, end) for end in ("", *_CLOSINGS.values())]
+    return source.game(setting, text.removeprefix(_NO_MOVES) if is_empty else text)
 
 
 def _fits_a_column(line: str) -> bool:
@@ -128,13 +172,20 @@ def _moves_by_number(line: str) -> list[int]:
     return [len(read_moves(text)[0]) for text in _NUMBER.split(line, _limits.MOVES)[2::2]]
 
 
+def heading(game: Game) -> str:
+    rule = f"rule={game.rule} " if game.rule else ""
+    return f"# {rule}size={game.size}\n"
+
+
 def write(game: Game) -> str:
     if game.start:
         raise RecordError("the board was set up, and move strings hold only moves; write SGF")
-    # Lines of one bare move would be read as a single game.
-    number = "1. " if len(game.moves) == 1 else ""
-    return f"{number}{' '.join(game.moves) or _NO_MOVES}\n"
+    closing = [_CLOSINGS[game.result]] if game.result else []
+    return " ".join([*(game.moves or [_NO_MOVES]), *closing]) + "\n"
 
 
-_SIGNATURE = rf"(\(?1{_MARK}+\s*)?([a-z][0-9]|pass(\b|[a-z][0-9]|pass))|-[ \t]*(\n|$)"
+_SIGNATURE = (
+    rf"(\(?1{_MARK}+\s*|{_RESULT_FIRST.pattern})?([a-z][0-9]|pass(\b|_|[a-z][0-9]|pass))"
+    rf"|-( ({'|'.join(_CLOSINGS.values())}))?[ \t]*(\n|$)"
+)
 FORMAT = Format("move strings", None, _SIGNATURE, _read, holds_connect6=True)

@@ -11,7 +11,7 @@ from gomokit.records._error import RecordError, excerpt
 
 PASS = "pass"
 
-_GOMOCUP_RULES = {"0": "freestyle", "1": "standard", "4": "renju", "8": "caro", "9": "caro"}
+_GOMOCUP_RULES = {"0": "freestyle", "1": "standard", "4": "renju", "9": "caro"}
 # In order: "Standard Renju" is Renju, and 无禁手连珠, "Renju without fouls", is not.
 _RULE_WORDS = {
     "connect6": "connect.?(6|six)|六子",
@@ -19,7 +19,7 @@ _RULE_WORDS = {
     "four_in_a_row": "four.in.a.row",
     "caro": "caro",
     "renju": r"^(?!.*([无無不]|[没沒]有)禁).*(renju|\brif\b|soosyrv|taraguchi|tarannikov|yamaguchi"
-    "|sakata|连珠|連珠|禁手|有禁|山口|索索夫|塔拉|렌주|р[еэ]ндзю)",  # noqa: RUF001
+    "|sakata|jonsson|连珠|連珠|禁手|有禁|山口|索索夫|塔拉|렌주|р[еэ]ндзю)",  # noqa: RUF001
     "freestyle": "free.?style|fastgame|([无無不]|[没沒]有)禁",
     "standard": "standard|swap.?2",
 }
@@ -29,6 +29,11 @@ _RULE_WORDS = {
 def grid(size: int) -> Board:
     """A board to name points by, under the one rule that allows every size."""
     return Board(rule="three_in_a_row", size=size)
+
+
+def empty_board(rule: str | None, size: int | None) -> Board:
+    """Without a rule, the board serves only to place stones of alternating colours."""
+    return Board(rule="freestyle" if rule is None else rule, size=size)
 
 
 @cache
@@ -42,11 +47,40 @@ def move_names(size: int) -> frozenset[str]:
     return frozenset([*point_names(size), PASS])
 
 
-def point_at(row: int, col: int, size: int, written: str) -> str:
+def point_at(row: int, col: int, size: int, written: str, line: int | None = None) -> str:
     """The name of a point counted from 0 at the top left, which the file gives as `written`."""
     if not (0 <= row < size and 0 <= col < size):
-        raise RecordError(f"{excerpt(written)} is off the {size}x{size} board")
+        raise RecordError(f"{excerpt(written)} is off the {size}x{size} board", line=line)
     return point_names(size)[row * size + col]
+
+
+@cache
+def sgf_letters(rule: str | None, size: int) -> dict[str, str]:
+    """What SGF writes for each move. Programs for Connect6 write capitals."""
+    first = ord("A" if rule == "connect6" else "a")
+    names = enumerate(point_names(size))
+    return {name: chr(first + at % size) + chr(first + at // size) for at, name in names} | {
+        PASS: ""
+    }
+
+
+@cache
+def _sgf_names(size: int) -> dict[str, str]:
+    passes = {"tt": PASS} if size < 20 else {}
+    return {letters: name for name, letters in sgf_letters(None, size).items()} | passes
+
+
+def sgf_points(value: str, size: int, line: int | None = None) -> list[str]:
+    """The moves of an SGF value: "hh", or Little Golem's "k11l10"."""
+    value = value.strip().lower()
+    if name := _sgf_names(size).get(value):
+        return [name]
+    try:
+        if re.fullmatch("[a-z]{2}", value):
+            raise RecordError(f"{excerpt(value)} is off the {size}x{size} board")
+        return [p if p == PASS else grid(size).name(p) for p in split_moves(value) or [value]]
+    except ValueError as error:
+        raise RecordError(str(error), line=line) from None
 
 
 def typed_moves(text: str) -> tuple[list[str], str | None]:

@@ -49,9 +49,9 @@ def _looks_like_points(source: Source, text: str) -> bool:
     return fmean(numbers) > source.setting()[1] // 2 / 2
 
 
-def _opening_setting(source: Source) -> tuple[str, int]:
+def _opening_setting(source: Source) -> tuple[str | None, int]:
     rule, size = source.setting()
-    if rule == "freestyle" and source.options.size is None:
+    if rule in (None, "freestyle") and source.options.size is None:
         size = _GOMOCUP_FREESTYLE_SIZE
     return rule, size
 

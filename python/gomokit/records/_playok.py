@@ -7,16 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gomokit.records import _limits
-from gomokit.records._error import RecordError, excerpt
+from gomokit.records._error import NotGamesError, RecordError, excerpt
 from gomokit.records._game import Game
+from gomokit.records._limits import check_count
 from gomokit.records._notation import check_length, grid
 from gomokit.records._results import Result
-from gomokit.records._source import Format, Source, check_count
+from gomokit.records._source import Format, Source
 
 _TAG = re.compile(r'\[\s*(\w+)\s*"((?:[^"\\]|\\.)*)"\s*\]\s*')
 _MOVE_NUMBER = re.compile(r"(?<!\S)[0-9]+\.+")
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 _FILLER = "--"
+# Gomocup writes these for every game of its result.pgn.
+_DUMMY_MOVES = ["d4", "d5"]
 
 
 @dataclass
@@ -29,7 +32,12 @@ class _Record:
 
 
 def _read(source: Source) -> Iterator[Game | RecordError]:
-    return (source.attempt(record.line, _game, record) for record in _records(source))
+    for record in _records(source):
+        moves = [word for _, word in record.words[:-1]]
+        if moves == _DUMMY_MOVES and "gametype" not in record.tags:
+            reason = "a table of results for a rating program, with dummy moves; it holds no games"
+            raise NotGamesError(reason, line=record.line)
+        yield source.attempt(record.line, _game, record)
 
 
 def _records(source: Source) -> Iterator[_Record]:

@@ -25,20 +25,14 @@ _TAG = re.compile(r"#([^=\s]*)=(\S*)")
 _COMMENT_TAG = re.compile(r"comment\.([0-9]{1,9})")
 _LEAGUE_FOLDER = re.compile(r"(freestyle|fastgame|standard|renju|caro)[-_ 0-9]*", re.I)
 _NAME_WITH_RESULT = re.compile(r"[0-9]+_[0-9]+_[0-9]+_([012])\.psq", re.I)
-_NAME_WITH_COUNT = re.compile(r"[0-9]+x[0-9]+-([0-9]{1,9})\([0-9]+\)\.psq", re.I)
+_NAME_WITH_COUNT = re.compile(r"[0-9]+x[0-9]+-([0-9]{1,9})\([0-9]+\)\.(?:psq|rec)", re.I)
 _RESULTS = {"0": "draw", "1": "black", "2": "white"}
 
 _Lines = list[tuple[int, str]]
 
 
 def _read(source: Source) -> Iterator[Game]:
-    text = ""
-    for piece in source.pieces():
-        check_length(text := text + piece)
-    numbered = enumerate(map(str.strip, text.split("\n")), 1)
-    lines = [(number, line) for number, line in numbered if line]
-    if not lines:
-        raise RecordError("the file is empty, but for blank lines")
+    lines = source.lines_of_one_game()
     *folders, name = re.split(r"[/\\]", source.name)
     stated_size = _size(*lines.pop(0)) if lines[0][1].lower().startswith("pisk") else None
     size = stated_size or source.setting()[1]
@@ -53,7 +47,7 @@ def _read(source: Source) -> Iterator[Game]:
     rule = tags.get("rule") or source.rule(meta.get("league", ""))
     in_name = _NAME_WITH_RESULT.fullmatch(name)
     result = tags.get("result", _RESULTS[in_name[1]] if in_name else None) or None
-    setting = source.setting(rule, size, usual_rule=in_folder or "freestyle")
+    setting = source.setting(rule, size, usual_rule=in_folder or None)
     comments = {int(ply[1]): tags[ply[0]] for ply in map(_COMMENT_TAG.fullmatch, tags) if ply}
     yield source.game(setting, moves, cast(Result, result), meta, comments=comments)
 
@@ -132,6 +126,11 @@ def _check_complete(name: str, lines: _Lines, moves: int, has_header: bool) -> N
         )
     if has_header and _NAME_WITH_RESULT.fullmatch(name):
         raise RecordError("the file is cut short: Gomocup's closing code is missing", line=last)
+    check_named_count(name, moves, last)
+
+
+def check_named_count(name: str, moves: int, last: int) -> None:
+    """Piskvork's tournaments put the number of moves in a file's name."""
     count = _NAME_WITH_COUNT.fullmatch(name)
     if count and int(count[1]) > moves:
         raise RecordError(
@@ -151,7 +150,7 @@ def write(game: Game) -> str:
     players = [game.meta.get(key) for key in ("player1", "player2")]
     if not all(players):
         players = [game.meta.get(color, color) for color in ("black", "white")]
-    tags = {"rule": game.rule, "result": game.result or ""}
+    tags = {"rule": game.rule or "", "result": game.result or ""}
     tags |= {f"meta.{key}": str(value) for key, value in game.meta.items()}
     tags |= {f"comment.{ply}": text for ply, text in game.comments.items()}
     lines = [

@@ -9,16 +9,18 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import IO
+from typing import IO, cast
 
-from gomokit._core import Board
 from gomokit.records import _limits
-from gomokit.records._error import RecordError, warn
+from gomokit.records._error import NotGamesError, RecordError, warn
 from gomokit.records._formats import SUFFIXES, UnknownFormatError, format_of, suffix_of
 from gomokit.records._game import Game
-from gomokit.records._source import Options, Source, located
+from gomokit.records._notation import empty_board
+from gomokit.records._source import Options, Record, Source, located
+from gomokit.records._tree import GameTree, tree_of
 
-_Found = Iterator[Game | RecordError]
+_Found = Iterator[Record | RecordError]
+_OnError = Callable[[RecordError], object] | None
 
 # zipfile raises the last two for encrypted members and for features that it lacks.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError)
@@ -43,16 +45,56 @@ def read_games(
     >>> [game.moves for game in read_games(text="h8i9g7\\nH8 H9")]
     [['h8', 'i9', 'g7'], ['h8', 'h9']]
     """
+    options = Options(size, rule, encoding, variations=bool(variations))
+    return cast(Iterator[Game], _records(path, text, options, on_error))
+
+
+def read_trees(
+    path: str | os.PathLike[str] | None = None,
+    size: int | None = None,
+    rule: str | None = None,
+    encoding: str | None = None,
+    *,
+    text: str | None = None,
+    on_error: Callable[[RecordError], object] | None = None,
+) -> Iterator[GameTree]:
+    """Each tree of an SGF file, or the one of a RenLib file, with the arguments of `read_games`.
+
+    A game in any other format is a tree of one line.
+
+    >>> [tree] = read_trees(text="(;B[hh](;W[hg])(;W[ig]))")
+    >>> list(tree["h8"].children)
+    ['h9', 'i9']
+    """
+    records = read_records(path, size, rule, encoding, text=text, on_error=on_error)
+    return (tree_of(record) if isinstance(record, Game) else record for record in records)
+
+
+def read_records(
+    path: str | os.PathLike[str] | None = None,
+    size: int | None = None,
+    rule: str | None = None,
+    encoding: str | None = None,
+    *,
+    text: str | None = None,
+    on_error: _OnError = None,
+) -> Iterator[Record]:
+    """All that the files hold, for `write_games`: trees where the format has them, else games."""
+    return _records(path, text, Options(size, rule, encoding, trees=True), on_error)
+
+
+def _records(
+    path: str | os.PathLike[str] | None, text: str | None, options: Options, on_error: _OnError
+) -> Iterator[Record]:
     # A caller's mistakes are raised here, and are never put down to a file.
-    Board(rule="freestyle" if rule is None else rule, size=size)
+    empty_board(options.rule, options.size)
     try:
-        "a".encode(encoding or "ascii")
+        "a".encode(options.encoding or "ascii")
     except LookupError:
-        raise ValueError(f"unknown text encoding {encoding!r}") from None
+        raise ValueError(f"unknown text encoding {options.encoding!r}") from None
     if on_error is not None and not callable(on_error):
         raise TypeError(f"on_error must be a function, such as print, not {on_error!r}")
 
-    options = Options(size, rule, encoding, bool(variations))
     if path is not None and text is None:
         name = os.path.expanduser(os.fsdecode(path))
         os.stat(name)
@@ -67,9 +109,9 @@ def read_games(
     return _handled(found, on_error)
 
 
-def _handled(found: _Found, on_error: Callable[[RecordError], object] | None) -> Iterator[Game]:
+def _handled(found: _Found, on_error: _OnError) -> Iterator[Record]:
     for item in found:
-        if isinstance(item, Game):
+        if not isinstance(item, RecordError):
             yield item
         elif on_error is None:
             raise item
@@ -142,13 +184,15 @@ def _games(name: str, opener: Callable[[], tuple[IO[bytes], int]], options: Opti
             source = Source(name, file, length, options)
             format = format_of(source)
             for item in format.read(source):
-                if isinstance(item, Game) and item.rule == "connect6" and not format.holds_connect6:
+                is_connect6 = not isinstance(item, RecordError) and item.rule == "connect6"
+                if is_connect6 and not format.holds_connect6:
                     raise RecordError(f"{format.name} holds five in a row, not connect6")
                 yield item
             source.count_warnings_left_out()
     except (OSError, ValueError) as error:
         is_note = isinstance(error, UnknownFormatError) and suffix_of(name) == ".txt"
-        if is_note and options.among_psq:
+        is_table = isinstance(error, NotGamesError) and options.in_collection
+        if is_table or (is_note and options.among_psq):
             warn(f"passed over {located(error, name)}")
         else:
             yield located(error, name)
@@ -157,7 +201,8 @@ def _games(name: str, opener: Callable[[], tuple[IO[bytes], int]], options: Opti
 
 
 def _among(names: list[str], options: Options) -> Options:
-    return replace(options, among_psq=any(suffix_of(name) == ".psq" for name in names))
+    among_psq = any(suffix_of(name) in (".psq", ".rec") for name in names)
+    return replace(options, in_collection=True, among_psq=among_psq)
 
 
 def _is_visible(name: str) -> bool:

@@ -1,21 +1,27 @@
-"""RenLib `.lib`: a binary tree of moves on 15x15, read as one game for each leaf."""
+"""RenLib `.lib`: a binary tree of moves on 15x15."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import repeat
+from typing import NamedTuple
 
+from gomokit import _core
 from gomokit.records import _limits
-from gomokit.records._decoding import encoding_of
-from gomokit.records._error import RecordError, printable
-from gomokit.records._game import Game
-from gomokit.records._notation import PASS, point_names
-from gomokit.records._source import Format, Source, check_count, check_unfolding
+from gomokit.records._error import RecordError
+from gomokit.records._limits import check_count
+from gomokit.records._line import game_of
+from gomokit.records._node import Header, Node, Property
+from gomokit.records._notation import PASS, point_names, sgf_letters
+from gomokit.records._source import Format, Record, Source
+from gomokit.records._tree import GameTree
 
 MAGIC = b"\xffRenLib\xff"
 _HEADER_BYTES = 20
 _SIZE = 15
 _CENTRE = 0x78
+_COLORS = ("black", "white")
 # A point's byte is 16 times its row, plus its column counted from 1.
 _POINTS = {16 * (at // _SIZE) + at % _SIZE + 1: name for at, name in enumerate(point_names(_SIZE))}
 _SIBLING, _LEAF, _OLD_COMMENT, _COMMENT, _NO_MOVE, _EXTENDED = 0x80, 0x40, 0x20, 0x08, 0x02, 0x01
@@ -28,71 +34,108 @@ _WITHOUT_HIGH_BIT = bytes(byte & 0x7F for byte in range(256))
 _BATCH_BYTES = 2**15
 _CUT_SHORT = "the file is cut short: the tree of moves is not complete"
 
-# The offset, the point, the flags, and the comment with the label on a line below it.
-_Node = tuple[int, int, int, bytes]
+
+class _Entry(NamedTuple):
+    offset: int
+    point: int
+    flags: int
+    comment: bytes
+    label: bytes
 
 
-def _read(source: Source) -> Iterator[Game]:
-    rule, size = source.setting(size=_SIZE, usual_rule="renju")
-    place = printable(source.name)
-    moves: list[str] = []
-    # Each text on the way to this node, after the number of moves played.
-    notes: list[tuple[int, str]] = []
-    # The lengths of those two at each node whose sibling is still to come.
-    forks: list[tuple[int, int]] = []
-    count, unfolded, complete = 0, 0, False
-    for nodes, encoding in _with_encoding(source):
-        for offset, point, flags, text in nodes:
-            if complete:
-                raise RecordError(f"byte {offset}: the file goes on after the end of the tree")
-            count += 1
-            if flags & _MARK:
-                source.warn_once("the marks on moves are not read")
-            if flags & _SIBLING:
-                forks.append((len(moves), len(notes)))
-            if point and not flags & _NO_MOVE:
-                if point not in _POINTS:
-                    reason = f"byte {offset}: {point:#04x} is not a point of the 15x15 board"
-                    raise RecordError(reason)
-                moves.append(_POINTS[point])
-            elif moves:
-                # Only the root may be empty without taking a turn.
-                moves.append(PASS)
-            if text and (note := _decoded(source, text, encoding)):
-                # Several empty nodes at the root share one comment.
-                if notes and not moves:
-                    note = f"{notes[-1][1]}\n{note}"
-                    _check_length(sum(len(earlier) for _, earlier in notes) + len(note))
-                notes.append((len(moves), note))
-            check_count(max(len(moves), len(forks), len(notes) - 1))
-            if flags & _LEAF:
-                check_unfolding(unfolded := unfolded + max(len(moves), len(notes)), count)
-                yield Game._unchecked(rule, size, moves.copy(), place, dict(notes))
-                complete = not forks
-                kept_moves, kept_notes = forks.pop() if forks else (0, 0)
-                del moves[kept_moves:], notes[kept_notes:]
+def _read(source: Source) -> Iterator[Record]:
+    header = Header(*source.setting(size=_SIZE, usual_rule="renju"), source.place)
+    root, unfolded = Node(), 0
+    for leaf, depth, count in _leaves(source, root):
+        if source.options.trees:
+            continue
+        unfolded += depth
+        if unfolded > _limits.TREE_ALLOWANCE + _limits.RENLIB_RATIO * count:
+            raise RecordError(
+                f"as games, the tree unfolds to more than the limit of {_limits.RENLIB_RATIO} "
+                "moves a node; read_trees reads it"
+            )
+        yield game_of(header, leaf, header.source)
+    if source.options.trees:
+        yield GameTree._of(header, root)
+
+
+def _leaves(source: Source, root: Node) -> Iterator[tuple[Node, int, int]]:
+    """The end of each line, with its depth and the number of nodes up to there."""
+    node, depth, moves, complete = root, 0, 0, False
+    # The first three, before each node whose sibling is still to come.
+    forks: list[tuple[Node, int, int]] = []
+    for count, (entry, decode) in enumerate(_entries(source), 1):
+        if complete:
+            raise RecordError(f"byte {entry.offset}: the file goes on after the end of the tree")
+        if entry.flags & _SIBLING:
+            forks.append((node, depth, moves))
+        # Only before the first stone may a node be empty without taking a turn.
+        if (move := _move(entry)) != PASS or moves:
+            node, moves = Node(node, _COLORS[moves % 2], move), moves + 1
+        elif count > 1 or forks:
+            node = Node(node)
+        if source.options.trees and node is not root:
+            node.attach()
+        if entry.comment or entry.label or entry.flags & _MARK:
+            _describe(source, node, decode(entry.comment), decode(entry.label), entry.flags)
+        depth += node is not root
+        check_count(depth)
+        if entry.flags & _LEAF:
+            yield node, depth, count
+            complete = not forks
+            node, depth, moves = forks.pop() if forks else (root, 0, 0)
     if not complete:
         raise RecordError(_CUT_SHORT)
 
 
-def _with_encoding(source: Source) -> Iterator[tuple[list[_Node], str]]:
+def _move(entry: _Entry) -> str:
+    if not entry.point or entry.flags & _NO_MOVE:
+        return PASS
+    if entry.point not in _POINTS:
+        reason = f"byte {entry.offset}: {entry.point:#04x} is not a point of the 15x15 board"
+        raise RecordError(reason)
+    return _POINTS[entry.point]
+
+
+def _describe(source: Source, node: Node, comment: str, label: str, flags: int) -> None:
+    # RenLib draws a move's label on its point, in the position before it.
+    is_stone = node.move not in ("", PASS)
+    before = node.parent if source.options.trees and is_stone else None
+    if label and before and node.move not in (before.labels or ()):
+        before.label(node.move, label)
+        label = ""
+    node.comment = f"{comment}\n{label}".strip()
+    if flags & _MARK and source.options.trees and is_stone:
+        node.note(Property("MA", sgf_letters(None, _SIZE)[node.move]))
+    elif flags & _MARK:
+        source.warn_once("the marks on moves are not read; read_trees keeps them")
+
+
+def _entries(source: Source) -> Iterator[tuple[_Entry, Callable[[bytes], str]]]:
+    """The file's nodes, each with what decodes its texts."""
+    decoder = None
+
+    def decode(data: bytes) -> str:
+        data = data.replace(_END_OF_TITLE, b"\n")
+        try:
+            text = decoder.decode(data, True) if decoder else data.decode(encoding or "ascii")
+        except UnicodeError:
+            # The moves do not depend on the texts, so a bad one need not cost them.
+            source.warn_once("some comments cannot be decoded; pass encoding= to read them")
+            text = data.decode(encoding or "ascii", "replace")
+        return text.replace("\r\n", "\n").strip()
+
     encoding = source.options.encoding
-    for nodes in _batches(source):
-        texts = b" ".join([node[3] for node in nodes]).replace(_END_OF_TITLE, b" ")
-        if not (encoding or texts.isascii()):
-            encoding = encoding_of(b" %s " % texts)
-        yield nodes, encoding or "ascii"
+    for entries in _batches(source):
+        texts = [text for entry in entries for text in (entry.comment, entry.label) if text]
+        sample = b"\n".join(texts).replace(_END_OF_TITLE, b"\n")
+        if not (encoding or decoder or sample.isascii()):
+            decoder = _core.Decoder(sample, True)
+        yield from zip(entries, repeat(decode))
 
 
-def _decoded(source: Source, data: bytes, encoding: str) -> str:
-    # The moves do not depend on the texts, so a bad one need not cost them.
-    text = data.replace(_END_OF_TITLE, b"\n").decode(encoding, "replace")
-    if "\ufffd" in text:
-        source.warn_once(f"some comments are not {encoding}; pass encoding= to read them")
-    return text.replace("\r\n", "\n").strip()
-
-
-def _batches(source: Source) -> Iterator[list[_Node]]:
+def _batches(source: Source) -> Iterator[list[_Entry]]:
     has_header = MAGIC.startswith(source.head[: len(MAGIC)])
     if not has_header and source.head[0] != _CENTRE:
         raise RecordError("not a RenLib file: it lacks the RenLib header")
@@ -110,9 +153,9 @@ def _batches(source: Source) -> Iterator[list[_Node]]:
         raise RecordError(_CUT_SHORT)
 
 
-def _whole_nodes(data: bytes, start: int, skipped: int) -> tuple[list[_Node], int]:
+def _whole_nodes(data: bytes, start: int, skipped: int) -> tuple[list[_Entry], int]:
     """The next nodes that end within `data`, and where they end."""
-    nodes: list[_Node] = []
+    nodes: list[_Entry] = []
     stop = min(start + _BATCH_BYTES, len(data) - 1)
     try:
         while start < stop:
@@ -124,10 +167,8 @@ def _whole_nodes(data: bytes, start: int, skipped: int) -> tuple[list[_Node], in
             elif flags & _OLD_COMMENT:
                 _, end = _text(data, at, _OLD_TEXT_END)
                 text, at = data[at:end].translate(_WITHOUT_HIGH_BIT).partition(b"\0")[0], end
-            if is_labelled:
-                label, at = _text(data, at, _TEXT_END)
-                text = text.rstrip() + b"\n" + label if text else label
-            nodes.append((skipped + start, data[start], flags, text))
+            label, at = _text(data, at, _TEXT_END) if is_labelled else (b"", at)
+            nodes.append(_Entry(skipped + start, data[start], flags, text, label))
             start = at
     except IndexError:
         pass

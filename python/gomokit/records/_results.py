@@ -17,6 +17,7 @@ SIGN_RESULTS = {sign: result for result, sign in RESULT_SIGNS.items()}
 CLOSINGS: dict[str | None, Result] = {"black": "black", "white": "white", "draw": "draw"}
 
 _DRAW = re.compile("0|d|=|drawn?|jigo|tie|[和平][棋局手]?|[満满滿]局|引き?分け?|무승부")
+_UNFINISHED = re.compile("void|unfinished|adjourned|aborted|no result")
 _SIDES = {"black": "black|b|[黑黒先흑][方棋子手番]?", "white": "white|w|[白后後백][方棋子手番]?"}
 _REASONS = {
     RESIGNATION: "r|res|resign(?:s|ed|ation)?|认输|認輸|投了|中[盘盤]|中押し?|불계|기권",
@@ -50,6 +51,11 @@ def result_named(text: str) -> tuple[Result, str]:
         if found := re.fullmatch(form, text):
             side = _key_of(found[1], _SIDES)
             how = found[2] or ""
+            # Some programs put a colour before every result, as in "B+Draw".
+            if how != "0" and _DRAW.fullmatch(how):
+                return "draw", ""
+            if _UNFINISHED.fullmatch(how):
+                return None, ""
             # A number is Go's score, or a program's way to say "won".
             reason = "" if re.fullmatch("[0-9.]*", how) else _key_of(how, _REASONS) or how
             return CLOSINGS[side] if has_won else OPPONENT[side], reason

@@ -138,7 +138,7 @@ def _game(source: Source, entry: _Entry) -> Game:
         rule = "standard"
     else:
         rule = "renju" if entry.attributes.get("rule") == _RIF_RULE else source.rule(name)
-    setting = source.setting(rule, _SIZE, usual_rule="renju")
+    setting = source.setting(rule, _SIZE)
     return source.game(setting, split_moves(entry.move), _RESULTS.get(result), meta)
 
 

@@ -1,83 +1,96 @@
-"""Writing SGF, which holds all that a `Game` does."""
+"""Writing SGF, which holds all that a `Game` or a `GameTree` does."""
 
 from __future__ import annotations
 
-from urllib.parse import quote
+from collections.abc import Iterator
 
-import numpy as np
-
-from gomokit._core import Board
 from gomokit.records import _limits
 from gomokit.records._error import RecordError
 from gomokit.records._game import Game
-from gomokit.records._notation import PASS, grid
-from gomokit.records._results import RESIGNATION
-from gomokit.records._sgf import CONNECT6, GOMOKU, META, OTHER_META
-from gomokit.records._sgf_board import STONES_LEFT
-from gomokit.records._sgf_syntax import escape
-from gomokit.records._turns import movers
+from gomokit.records._line import nodes_of
+from gomokit.records._node import Header, Node, Property
+from gomokit.records._notation import rule_named, sgf_letters
+from gomokit.records._sgf_names import CONNECT6, GOMOKU, OTHER_META, TALLY
+from gomokit.records._sgf_syntax import escape, weight_of
+from gomokit.records._tree import GameTree
 
-_REASONS = {RESIGNATION: "R", "time": "T", "forfeit": "F"}
-
-_Node = dict[str, list[str]]
-
-
-def write(game: Game) -> str:
-    nodes = [_root(game) | _set_up(game)]
-    colors, board = movers(game.board(0)), grid(game.size)
-    for ply, move in enumerate(game.moves, 1):
-        point = "" if move == PASS else _letters(game, board.action(move))
-        comment = [game.comments[ply]] if ply in game.comments else []
-        nodes.append({next(colors)[0].upper(): [point], "C": comment})
-    if sum(len(values) for node in nodes for values in node.values()) > _limits.PROPERTIES:
-        raise RecordError(f"it has more than the limit of {_limits.PROPERTIES:,} properties")
-    return f"({''.join(map(_node, nodes))})\n"
+# The text is handed on in pieces of this many nodes.
+_PIECE_NODES = 1000
 
 
-def _root(game: Game) -> _Node:
-    meta = {str(key): str(value) for key, value in game.meta.items()}
-    root = {"FF": "4", "GM": CONNECT6 if game.rule == "connect6" else GOMOKU, "CA": "UTF-8"}
-    root |= {"SZ": str(game.size), "RU": game.rule}
-    if game.result == "draw":
-        root["RE"] = "0"
-    elif game.result:
-        root["RE"] = f"{game.result[0].upper()}+{_REASONS.get(meta.get('reason', ''), '')}"
-    root |= {name: meta.pop(key) for name, key in META.items() if key in meta}
-    # The root's comment is read into both `comments` and `meta`, unless XM says otherwise.
-    if comment := game.comments.get(0) or meta.get("comment"):
-        root["C"] = comment
-        if meta.setdefault("comment", "") == comment:
-            del meta["comment"]
-    others = [f"{quote(key)}:{text}" for key, text in meta.items()]
-    return {name: [value] for name, value in root.items()} | {OTHER_META: others}
+def write(record: Game | GameTree) -> Iterator[str]:
+    """The text of one tree, in pieces."""
+    letters = sgf_letters(record.rule, record.size)
+    if isinstance(record, Game):
+        header, root = Header(record.rule, record.size), nodes_of(record)[0]
+    else:
+        header, root = record._header, record._as_root()
+        letters = {stored: letters[shown] for stored, shown in record._turns[0].items()}
+    parts: list[str] = []
+    # Nodes, each with what opens it, the weight of its line so far, and its nesting; or a ")".
+    waiting: list[tuple[Node, str, int, int] | str] = [")\n", (root, "(", 0, 1)]
+    while waiting:
+        entry = waiting.pop()
+        if isinstance(entry, str):
+            parts.append(entry)
+            continue
+        node, opening, weight, nesting = entry
+        values = _values(header, node, letters)
+        weight += sum(weight_of(value) for _, value in values)
+        _check(weight, nesting)
+        parts.append(opening + _node(values))
+        children = node.branches(keep=False)
+        if len(children) == 1:
+            waiting.append((children[0], "", weight, nesting))
+        else:
+            for child in reversed(children):
+                waiting += [")", (child, "\n(", weight, nesting + 1)]
+        if len(parts) >= _PIECE_NODES:
+            yield "".join(parts)
+            parts.clear()
+    yield "".join(parts)
 
 
-def _set_up(game: Game) -> _Node:
-    start: Board | None = game.start
-    if start is None:
-        return {}
-    stones = start.to_array()
-    node = {
-        name: [_letters(game, int(action)) for action in np.flatnonzero(stones == sign)]
-        for name, sign in (("AB", 1), ("AW", -1))
-    }
-    node["PL"] = [start.to_move[0].upper()]
-    node[STONES_LEFT] = [str(start.stones_left)] if game.rule == "connect6" else []
-    return node
+def _values(header: Header, node: Node, letters: dict[str, str]) -> list[tuple[str, str]]:
+    """The names and escaped values of a node's properties."""
+    values = [(node.color[0].upper(), letters[node.move])] if node.move else []
+    properties = node.properties or []
+    if node.parent is None:
+        values += [("FF", "4"), ("GM", CONNECT6 if header.rule == "connect6" else GOMOKU)]
+        values += [("CA", "UTF-8"), ("SZ", str(header.size))]
+        if header.rule and not any(p.name == "RU" and _agrees(header, p) for p in properties):
+            values.append(("RU", header.rule))
+    for p in properties:
+        if p.name == "RU" and not _agrees(header, p):
+            values.append((OTHER_META, escape(f"rules:{p.value}")))
+        else:
+            values.append((p.name, p.escaped or escape(p.value)))
+    if node.comment:
+        values.append(("C", escape(node.comment)))
+    if node.labels:
+        values += [("LB", f"{letters[at]}:{escape(text)}") for at, text in node.labels.items()]
+    if header.is_merged and (node.parent is None or node.tally != node.parent.tally):
+        values.append((TALLY, ":".join(map(str, node.tally))))
+    return values
 
 
-def _letters(game: Game, action: int) -> str:
-    first = ord("A" if game.rule == "connect6" else "a")
-    row, col = divmod(action, game.size)
-    return chr(first + col) + chr(first + row)
+def _agrees(header: Header, stated: Property) -> bool:
+    """Whether a reader would take the tree's rule from the file's own words for it."""
+    return rule_named(stated.value) == header.rule
 
 
-def _node(node: _Node) -> str:
-    return ";" + "".join(name + "".join(map(_value, node[name])) for name in node if node[name])
+def _node(values: list[tuple[str, str]]) -> str:
+    by_name: dict[str, list[str]] = {}
+    for name, value in values:
+        if len(value) + len("[]") > _limits.RECORD_BYTES:
+            limit = f"{_limits.RECORD_BYTES:,} characters"
+            raise RecordError(f"a text is longer than the limit of {limit}")
+        by_name.setdefault(name, []).append(value)
+    return ";" + "".join([f"{name}[{']['.join(texts)}]" for name, texts in by_name.items()])
 
 
-def _value(text: str) -> str:
-    value = f"[{escape(text)}]"
-    if len(value) > _limits.RECORD_BYTES:
-        raise RecordError(f"a text is longer than the limit of {_limits.RECORD_BYTES:,} characters")
-    return value
+def _check(weight: int, nesting: int) -> None:
+    if weight > _limits.PROPERTIES:
+        raise RecordError(f"a line has more than the limit of {_limits.PROPERTIES:,} properties")
+    if nesting > _limits.NESTING:
+        raise RecordError(f"it has more than the limit of {_limits.NESTING:,} nested variations")

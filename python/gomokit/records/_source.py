@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import IO, TypeVar, cast
+from typing import IO, TypeAlias, TypeVar, cast
 
 from gomokit._core import Board
-from gomokit.records import _limits
 from gomokit.records._decoding import decoded
-from gomokit.records._error import RecordError, excerpt, warn
+from gomokit.records._error import RecordError, excerpt, printable, warn
 from gomokit.records._game import Game
-from gomokit.records._notation import rule_named
+from gomokit.records._limits import check_count, check_file_size
+from gomokit.records._notation import check_length, empty_board, rule_named
 from gomokit.records._results import Result, result_named
 from gomokit.records._scanner import Scanner
+from gomokit.records._tree import GameTree
 
-_Record = TypeVar("_Record")
+Record: TypeAlias = Game | GameTree
+_Text = TypeVar("_Text")
+_Made = TypeVar("_Made")
 
 _CHUNK_BYTES = 2**18
 # A file gives this many warnings of one kind, and then their number.
@@ -26,6 +29,7 @@ _WARNINGS_OF_A_KIND = 3
 _KINDS_OF_WARNING = 20
 # SGF's words for a game without a result.
 _NO_RESULT = ("?", "void", "*")
+_CARO_WITH_OVERLINES = "8"
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,10 @@ class Format:
     name: str
     # The suffix that promises this format. Without one, a file is known by its `signature` alone.
     suffix: str | None
-    # What the text starts with, as a pattern for any letter case. Binary formats have none.
+    # What the text starts with, as a pattern for any letter case. Without one, the suffix decides.
     signature: str | None
     # Yields an error for a bad game that others may follow, and raises it otherwise.
-    read: Callable[[Source], Iterable[Game | RecordError]]
+    read: Callable[[Source], Iterable[Record | RecordError]]
     holds_connect6: bool = False
 
 
@@ -48,6 +52,9 @@ class Options:
     rule: str | None
     encoding: str | None
     variations: bool = False
+    # Whether SGF and RenLib give whole trees, in place of games.
+    trees: bool = False
+    in_collection: bool = False
     # Gomocup keeps tables and logs as .txt beside its games.
     among_psq: bool = False
 
@@ -85,6 +92,16 @@ class Source:
     def scanner(self) -> Scanner:
         return Scanner(self.pieces())
 
+    def lines_of_one_game(self) -> list[tuple[int, str]]:
+        """The numbered lines that are not blank, of a file that is a single record."""
+        text = ""
+        for piece in self.pieces():
+            check_length(text := text + piece)
+        numbered = enumerate(map(str.strip, text.split("\n")), 1)
+        if not text.strip():
+            raise RecordError("the file is empty, but for blank lines")
+        return [(number, line) for number, line in numbered if line]
+
     def _later_chunks(self) -> Iterator[bytes]:
         # Pipes and devices give their length as 0, so it is counted too.
         length = len(self.head)
@@ -114,8 +131,12 @@ class Source:
         """The rule that the file names. One that is not understood is reported."""
         rule = rule_named(name)
         if name.strip() and not (rule or self.options.rule):
-            taken = "the format's usual rule was taken, and rule= names another"
-            self.warn_once(f"the rule {excerpt(name)} is not understood; {taken}")
+            if name.strip() == _CARO_WITH_OVERLINES:
+                raise RecordError(
+                    "Gomocup's rule 8, caro in which an overline wins, is not supported; "
+                    "pass rule= to read the moves under another"
+                )
+            self.warn_once(f"the rule {excerpt(name)} is not understood; pass rule= to name it")
         return rule
 
     def result(self, text: str, meta: dict[str, str]) -> tuple[Result, str]:
@@ -129,16 +150,21 @@ class Source:
         return result, reason
 
     def setting(
-        self, rule: str | None = None, size: int | None = None, usual_rule: str = "freestyle"
-    ) -> tuple[str, int]:
-        """The rule and size: what the file states, or else the caller, or else what is usual."""
-        size = self.options.size if size is None else size
-        board = Board(rule=rule or self.options.rule or usual_rule, size=size)
-        return board.rule, board.size
+        self, rule: str | None = None, size: int | None = None, usual_rule: str | None = None
+    ) -> tuple[str | None, int]:
+        """The rule and size: what the file states, or else the caller, or else the format."""
+        rule = rule or self.options.rule or usual_rule
+        board = empty_board(rule, self.options.size if size is None else size)
+        return rule and board.rule, board.size
+
+    @property
+    def place(self) -> str:
+        """The file, and the line of the record that is being read."""
+        return printable(f"{self.name}, line {self._line}" if self._line else self.name)
 
     def game(
         self,
-        setting: tuple[str, int],
+        setting: tuple[str | None, int],
         moves: list[str] | str,
         result: Result = None,
         meta: dict[str, str] | None = None,
@@ -146,17 +172,16 @@ class Source:
         comments: dict[int, str] | None = None,
     ) -> Game:
         stated = {key: value for key, value in (meta or {}).items() if value.strip()}
-        place = f"{self.name}, line {self._line}" if self._line else self.name
         typed = cast(list[str], moves)
         game = Game(
-            *setting, typed, result, stated, source=place, start=start, comments=comments or {}
+            *setting, typed, result, stated, source=self.place, start=start, comments=comments or {}
         )
         check_count(len(game.moves))
         return game
 
     def attempt(
-        self, line: int, build: Callable[[Source, _Record], Game], record: _Record
-    ) -> Game | RecordError:
+        self, line: int, build: Callable[[Source, _Text], _Made], record: _Text
+    ) -> _Made | RecordError:
         """Builds one game of many, so that a bad one need not cost the rest of the file."""
         self._line = line
         try:
@@ -177,21 +202,3 @@ def located(error: Exception, path: str, line: int | None = None) -> RecordError
     if "is off the" in reason:
         reason += "; if the file does not give the size, pass size="
     return RecordError(reason, path, line)
-
-
-def check_count(moves: int) -> None:
-    if moves > _limits.MOVES:
-        raise RecordError(f"one game is longer than the limit of {_limits.MOVES:,} moves")
-
-
-def check_file_size(length: int) -> None:
-    if length > _limits.FILE_BYTES:
-        raise RecordError(f"the file is larger than the limit of {_limits.FILE_BYTES:,} bytes")
-
-
-def check_unfolding(moves: int, nodes: int) -> None:
-    """Refuses a tree whose lines have too many moves in all, for the nodes that were read."""
-    if moves > _limits.TREE_ALLOWANCE + _limits.TREE_RATIO * nodes:
-        raise RecordError(
-            f"the tree unfolds to more than the limit of {_limits.TREE_RATIO} moves a node"
-        )

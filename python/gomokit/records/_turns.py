@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import cache
+from itertools import cycle, islice
 
 from gomokit._core import Board
 from gomokit.records._error import RecordError
 from gomokit.records._notation import PASS
 
+# With one stone a turn or two, the colours repeat after this many moves.
+_PERIOD = 4
+
 
 def movers(start: Board) -> Iterator[str]:
     """The colour of each move from `start`, without end."""
-    board = Board.from_stones(None, None, start.to_move, start.rule, None, start.stones_left)
-    while True:
-        yield board.to_move
+    return cycle(_first_movers(start.rule, start.to_move, start.stones_left))
+
+
+@cache
+def _first_movers(rule: str, to_move: str, stones_left: int) -> list[str]:
+    board, colors = Board.from_stones(None, None, to_move, rule, None, stones_left), list[str]()
+    for _ in range(_PERIOD):
+        colors.append(board.to_move)
         board.play(PASS)
+    return colors
 
 
 def mover_after(start: Board, moves: int) -> str:
@@ -31,17 +41,16 @@ class MovesInTurn:
 
     def __init__(self, start: Board) -> None:
         self.moves: list[str] = []
-        self._rule, self._movers = start.rule, movers(start)
+        self._movers = movers(start)
         self._last_mover, self.to_move = "", next(self._movers)
 
-    def add(self, color: str, move: str) -> None:
-        # One written pass may give up both stones of a Connect6 turn.
-        if color != self.to_move == self._last_mover and self.moves[-1] == PASS:
-            self.add(self.to_move, PASS)
+    def add(self, color: str, move: str, line: int | None = None) -> None:
         if color != self.to_move:
-            raise RecordError(
-                f"move {len(self.moves) + 1} ({move}) is {color}'s, "
-                f"but in {self._rule} it is {self.to_move}'s turn"
-            )
+            # One written pass may give up both stones of a Connect6 turn.
+            if not (self.to_move == self._last_mover and self.moves[-1] == PASS):
+                number = len(self.moves) + 1
+                reason = f"move {number} ({move}) is {color}'s, but it is {self.to_move}'s turn"
+                raise RecordError(reason, line=line)
+            self.add(self.to_move, PASS)
         self.moves.append(move)
         self._last_mover, self.to_move = color, next(self._movers)

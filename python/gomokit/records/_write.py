@@ -7,36 +7,40 @@ import os
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, TypeAlias
 
 from gomokit._core import Board
 from gomokit._support.files import atomically, full_path
 from gomokit.records import _limits, _moves, _psq, _sgf_write
 from gomokit.records._error import RecordError, warn
 from gomokit.records._game import Game, as_game
-from gomokit.records._source import check_count, check_file_size
+from gomokit.records._limits import check_count, check_file_size
+from gomokit.records._source import Record
+from gomokit.records._tree import GameTree
 
 # What a zip spends on each member, at least.
 _ZIP_HEADER_BYTES = 100
 
-_Writer = Callable[[IO[bytes], Iterator[Game]], None]
+_Writer = Callable[[IO[bytes], Iterator[Any]], None]
+_Writable: TypeAlias = Game | Board | GameTree
 
 
-def write_games(path: str | os.PathLike[str], games: Iterable[Game | Board] | Game | Board) -> int:
-    """Writes games or boards, and returns how many. After an error, `path` is as it was.
+def write_games(path: str | os.PathLike[str], games: Iterable[_Writable] | _Writable) -> int:
+    """Writes games, boards or trees, and returns how many. After an error, `path` is as it was.
 
     The suffix picks the format: `.sgf` (which holds everything), `.psq` (one game), `.zip` (a psq
-    file for each game) or `.txt` (the moves alone; a logged warning says what is left out).
+    file for each game) or `.txt` (rule, size, moves and result). Outside SGF each line of a tree is
+    a game, and a logged warning says what is left out.
     """
     write, count = _writer(path), 0
 
-    def counted() -> Iterator[Game]:
+    def counted() -> Iterator[Record]:
         nonlocal count
-        for game in [games] if isinstance(games, Game | Board) else games:
+        for record in _as_records(games) if write is _write_sgf else _lines(games):
             count += 1
-            game = as_game(game)
-            check_count(len(game.moves))
-            yield game
+            if isinstance(record, Game):
+                check_count(len(record.moves))
+            yield record
 
     try:
         with atomically(path) as file:
@@ -60,12 +64,28 @@ def check_writable(path: str | os.PathLike[str], rule: str, count: int) -> None:
     os.stat(full_path(path).parent)
     if full_path(path).is_dir():
         raise RecordError("it is a folder", os.fspath(path))
-    if write is not _write_moves:  # That takes any game, and would give its warning twice.
-        write(io.BytesIO(), iter([game] * min(count, 2)))
+    write(io.BytesIO(), iter([game] * min(count, 2)))
 
 
-def as_games(games: Iterable[Game | Board] | Game | Board) -> Iterator[Game]:
-    return map(as_game, [games] if isinstance(games, Game | Board) else games)
+def as_games(games: Iterable[_Writable] | _Writable) -> Iterator[Game]:
+    """The games and boards, and every line of the trees."""
+    for record in _as_records(games):
+        yield from record.games() if isinstance(record, GameTree) else [record]
+
+
+def _as_records(games: Iterable[_Writable] | _Writable) -> Iterator[Record]:
+    for one in [games] if isinstance(games, _Writable) else games:
+        yield one if isinstance(one, GameTree) else as_game(one)
+
+
+def _lines(games: Iterable[_Writable] | _Writable) -> Iterator[Game]:
+    lost: set[str] = set()
+    for record in _as_records(games):
+        if isinstance(record, GameTree):
+            lost |= record._beyond_games()
+        yield from as_games(record)
+    if lost:
+        warn(f"separate games leave out a tree's {', '.join(sorted(lost))}; SGF holds everything")
 
 
 def _writer(path: str | os.PathLike[str]) -> _Writer:
@@ -80,9 +100,10 @@ def _append(file: IO[bytes], text: str) -> None:
     check_file_size(file.tell())
 
 
-def _write_sgf(file: IO[bytes], games: Iterator[Game]) -> None:
-    for game in games:
-        _append(file, _sgf_write.write(game))
+def _write_sgf(file: IO[bytes], records: Iterator[Record]) -> None:
+    for record in records:
+        for text in _sgf_write.write(record):
+            _append(file, text)
 
 
 def _write_psq(file: IO[bytes], games: Iterator[Game]) -> None:
@@ -104,21 +125,14 @@ def _write_zip(file: IO[bytes], games: Iterator[Game]) -> None:
 
 
 def _write_moves(file: IO[bytes], games: Iterator[Game]) -> None:
-    usual = Board()
-    lost: set[str] = set()
+    heading, lost = "", set[str]()
     for game in games:
+        if heading != (heading := _moves.heading(game)):
+            _append(file, heading)
         _append(file, _moves.write(game))
-        held = {
-            f"rule={game.rule!r}": game.rule != usual.rule,
-            f"size={game.size}": game.size != usual.size,
-            "results": game.result,
-            "meta": game.meta,
-            "comments": game.comments,
-        }
-        lost.update(what for what, present in held.items() if present)
+        lost.update(field for field in ("meta", "comments") if getattr(game, field))
     if lost:
-        what = ", ".join(sorted(lost))
-        warn(f"move strings hold only moves, which leaves out {what}; SGF holds everything")
+        warn(f"move strings leave out {' and '.join(sorted(lost))}; SGF holds everything")
 
 
 _WRITERS: dict[str, _Writer] = {
