@@ -8,6 +8,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gomokit import _board as _board
 from gomokit import _core, agents, openings
 from gomokit._arrays.batch import (
     count_shapes,
@@ -21,23 +22,23 @@ from gomokit._arrays.batch import (
 )
 from gomokit._arrays.symmetry import transform, transform_policy
 from gomokit._core import Board, IllegalMoveError, line_shape, plane_names, shape_names
-from gomokit._support.moved import keep_old_modules as _keep_old_modules
+from gomokit._support.explanations import Explanation, Row, Shape
 from gomokit.envs import Env, VectorEnv
 
 __version__: str = _core.VERSION
-_keep_old_modules()
 
 # These are imported when first used, so that an environment does not wait for them.
 _LAZY = {
     "arena": "_matches.arena",
     "Match": "_matches.match",
-    "tournament": "_matches.tournament",
+    **dict.fromkeys(["Tournament", "tournament"], "_matches.tournament"),
     "serve": "_gomocup.brain",
-    "MCTS": "_search.mcts",
-    **dict.fromkeys(["Analysis", "Solution", "analyse", "solve"], "_search.scoring"),
+    **dict.fromkeys(["MCTS", "SearchResult"], "_search.mcts"),
+    **dict.fromkeys(["Analysis", "Candidate", "Solution"], "_search.results"),
+    **dict.fromkeys(["analyse", "solve"], "_search.scoring"),
     "defences": "_search.defences",
     "play": "_display.widget",
-    "review": "_search.review",
+    **dict.fromkeys(["MoveReview", "Review", "review"], "_search.review"),
     **dict.fromkeys(["Dataset", "DatasetError", "convert", "generate"], "data"),
     **dict.fromkeys(["Game", "RecordError", "read_games", "write_games"], "records"),
     **dict.fromkeys(["GameTree", "read_trees"], "records"),
@@ -48,11 +49,12 @@ if TYPE_CHECKING:
     from gomokit._gomocup.brain import serve
     from gomokit._matches.arena import arena
     from gomokit._matches.match import Match
-    from gomokit._matches.tournament import tournament
+    from gomokit._matches.tournament import Tournament, tournament
     from gomokit._search.defences import defences
-    from gomokit._search.mcts import MCTS
-    from gomokit._search.review import review
-    from gomokit._search.scoring import Analysis, Solution, analyse, solve
+    from gomokit._search.mcts import MCTS, SearchResult
+    from gomokit._search.results import Analysis, Candidate, Solution
+    from gomokit._search.review import MoveReview, Review, review
+    from gomokit._search.scoring import analyse, solve
     from gomokit.data import Dataset, DatasetError, convert, generate
     from gomokit.records import Game, RecordError, read_games, write_games
 else:
@@ -73,14 +75,22 @@ __all__ = [
     "MCTS",
     "Analysis",
     "Board",
+    "Candidate",
     "Dataset",
     "DatasetError",
     "Env",
+    "Explanation",
     "Game",
     "IllegalMoveError",
     "Match",
+    "MoveReview",
     "RecordError",
+    "Review",
+    "Row",
+    "SearchResult",
+    "Shape",
     "Solution",
+    "Tournament",
     "VectorEnv",
     "agents",
     "analyse",

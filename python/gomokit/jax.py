@@ -15,6 +15,7 @@ from gomokit import _core
 from gomokit._core import Board
 from gomokit._support import inputs, starts
 from gomokit._support.extras import needs
+from gomokit._support.setting import Setting
 
 with needs("jax"):
     import jax
@@ -120,7 +121,7 @@ class Env:
 
     def from_board(self, board: Board) -> State:
         """The state of any position, such as an opening. Black has the id 0."""
-        board = starts.board("the board", board, self.rule, self.size)
+        board = starts.board("the board", board, Setting(self.rule, self.size))
         played = [-1 if move == "pass" else board.action(move) for move in board.moves]
         recent = np.array(([-1] * _core.RECENT_MOVES + played)[-_core.RECENT_MOVES :], np.int16)
         turn = np.array([1 if board.to_move == "black" else -1, board.stones_left], np.int8)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gomokit._support import starts
+from gomokit._support.setting import Setting
 
 __all__ = ["RENJU", "RENJU_NAMES", "balanced"]
 
@@ -39,4 +40,5 @@ def balanced(
     >>> len(balanced(4, "renju"))
     4
     """
-    return [" ".join(board.moves) for board in starts.balanced(count, rule, size, seed, threads)]
+    boards = starts.balanced(count, Setting.checked(rule, size), seed, threads)
+    return [" ".join(board.moves) for board in boards]

@@ -12,10 +12,12 @@ from gymnasium import spaces
 from gomokit import _core
 from gomokit._core import Board, IllegalMoveError, plane_names
 from gomokit._support import inputs, starts
+from gomokit._support.attributes import CheckedAttributes, fixed
 from gomokit._support.extras import needs
-from gomokit._support.fixed import FixedOptions
+from gomokit._support.setting import Setting
+from gomokit._support.stored import stored
 from gomokit.agents import Engine
-from gomokit.envs._episodes import FIXED_OPTIONS, RENDER_MODES, known_options, rendered
+from gomokit.envs._base import FIXED_OPTIONS, RENDER_MODES, known_options, rendered
 
 with needs("pettingzoo"):
     from pettingzoo import AECEnv
@@ -40,7 +42,8 @@ def env(*arguments: Any, **options: Any) -> Any:
     return OrderEnforcingWrapper(raw_env(*arguments, **options))
 
 
-class raw_env(FixedOptions, AECEnv):
+@stored("gomokit.pettingzoo")
+class raw_env(CheckedAttributes, AECEnv):
     """A game between "player_0" and "player_1". The options are those of `gomokit.Env`.
 
     `opening_rule` is `None`, "swap", "swap2", "rif", "soosyrv8", "taraguchi10", "pro" or
@@ -58,7 +61,6 @@ class raw_env(FixedOptions, AECEnv):
         "render_fps": 4,
         "is_parallelizable": False,
     }
-    _FIXED = frozenset({*FIXED_OPTIONS, "opening_rule", "opening_planes"})
 
     def __init__(
         self,
@@ -80,7 +82,7 @@ class raw_env(FixedOptions, AECEnv):
             raise ValueError(f"{opening_rule} needs an empty board and a five-in-a-row rule")
         self._opening_rule, self._illegal, self.render_mode = opening_rule, illegal, render_mode
         self._begin(Board(rule=rule, size=size))
-        self._start = starts.for_environment(opening, rule, size, None)
+        self._start = starts.for_environment(opening, Setting.of(self.board), None)
         self._planes, self._dtype = plane_names(planes, rule), dtype
         by_default = opening_rule not in (None, "swap", "swap2")
         self._shows_opening = by_default if opening_planes is None else bool(opening_planes)
@@ -102,17 +104,17 @@ class raw_env(FixedOptions, AECEnv):
     @property
     def board(self) -> Board:
         """A copy of the current board."""
-        return self._seats.board
+        return self._game.board
 
     @property
     def phase(self) -> str:
         """What is due: "place", "swap", "announce", "offer" or "keep", and at last "play"."""
-        return self._seats.phase
+        return self._game.phase
 
     @property
     def offers(self) -> list[str]:
         """The names of the fifth moves on offer."""
-        return list(map(self.board.name, self._seats.offers))
+        return list(map(self.board.name, self._game.offers))
 
     @property
     def plane_names(self) -> list[str]:
@@ -122,7 +124,7 @@ class raw_env(FixedOptions, AECEnv):
         """What the built-in engine would do as the agent that is to act, in any phase."""
         if not isinstance(engine := engine or Engine(), Engine):
             raise TypeError(f"expected a gomokit.agents.Engine, not {engine!r}")
-        return self._seats.plan(engine._for_the_core())[0]
+        return self._game.plan(engine._native())[0]
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -132,12 +134,12 @@ class raw_env(FixedOptions, AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Starts a new game, from `options["board"]` if that is given."""
-        setting = self.board.rule, self.board.size
+        setting = Setting.of(self.board)
         start = known_options(options, ["board"]).get("board")
         rng = self._rng if seed is None else np.random.default_rng(inputs.seed(seed))
         if start is None:
-            [start] = _core.opening_boards(*setting, self._start, [int(rng.integers(2**63))], 1)
-        if (start := starts.board("board", start, *setting)).is_over:
+            [start] = _core.opening_boards(setting, self._start, [int(rng.integers(2**63))], 1)
+        if (start := starts.board("board", start, setting)).is_over:
             raise ValueError("the board ends the game")
         self._begin(start)
         self._rng, self._is_over = rng, False
@@ -151,11 +153,11 @@ class raw_env(FixedOptions, AECEnv):
     def observe(self, agent: str) -> dict[str, Any]:
         """ "own" planes are the agent's; until the colours are settled, the next stone's."""
         player, mask = self.possible_agents.index(agent), np.zeros(self._action_count, np.int8)
-        if player == self._seats.actor and not self._is_over:
+        if player == self._game.actor and not self._is_over:
             if self.phase == "play":
                 mask[: self.board.size**2] = self.board.legal_mask()
             else:
-                mask[self._seats.legal_actions()] = 1
+                mask[self._game.legal_actions()] = 1
         return {"observation": self._planes_for(player), "action_mask": mask}
 
     def step(self, action: Any) -> None:
@@ -174,7 +176,7 @@ class raw_env(FixedOptions, AECEnv):
                 raise
             loser, fault = agent, str(error)
         for player, name in enumerate(self.possible_agents):
-            if self.board.winner not in (None, self._seats.color(player)):
+            if self.board.winner not in (None, self._game.color(player)):
                 loser = name
         self._is_over = self.board.is_over or loser is not None
         self._cumulative_rewards[agent] = 0.0
@@ -195,66 +197,49 @@ class raw_env(FixedOptions, AECEnv):
     def close(self) -> None:
         """There is nothing to release."""
 
+    def _refusal(self, name: str) -> str | None:
+        return fixed(self, name) if name in FIXED_OPTIONS else None
+
     def __getstate__(self) -> dict[str, Any]:
         """The native game is made again from its start and its actions."""
-        return {**vars(self), "_seats": None}
+        return {**vars(self), "_game": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state if "_actions" in state else _from_first_release(state))
+        self.__dict__.update(state)
         actions = self._actions
         self._begin(self._first_board)
         for action in actions:
             self._act(action)
 
     def _begin(self, board: Board) -> None:
-        self._seats = _core.Seats(board, self._opening_rule)
-        self._first_board, self._action_count = board, self._seats.action_count
+        self._game = _core.OpeningGame(board, self._opening_rule)
+        self._first_board, self._action_count = board, self._game.action_count
         self._actions: list[int] = []
 
     def _act(self, action: int) -> None:
-        self._seats = self._seats.after(action)
+        self._game = self._game.after(action)
         self._actions.append(action)
 
     def _planes_for(self, player: int) -> NDArray[Any]:
-        seats, board, names = self._seats, self.board, self._planes
-        if seats.color(player) not in (None, board.to_move):
+        game, board, names = self._game, self.board, self._planes
+        if game.color(player) not in (None, board.to_move):
             names = [_from_the_other_side(name) for name in names]
         planes = board.planes(names, self._dtype)
         if not self._shows_opening:
             return planes
         added = np.zeros((len(_OPENING_PLANES), board.size**2), planes.dtype)
-        added[0, seats.offers] = 1
-        flags = [seats.phase == phase for phase in _PHASES]
-        added[1:] = np.array([*flags, *(seats.offers_left & n > 0 for n in _OFFERS_LEFT)])[:, None]
+        added[0, game.offers] = 1
+        flags = [game.phase == phase for phase in _PHASES]
+        added[1:] = np.array([*flags, *(game.offers_left & n > 0 for n in _OFFERS_LEFT)])[:, None]
         return np.concatenate([planes, added.reshape(-1, board.size, board.size)])
 
     def _pass_the_turn(self) -> None:
-        self.agent_selection = self.possible_agents[self._seats.actor]
+        self.agent_selection = self.possible_agents[self._game.actor]
         self.infos: dict[str, dict[str, Any]] = {
-            name: {"color": self._seats.color(player)} for player, name in enumerate(self.agents)
+            name: {"color": self._game.color(player)} for player, name in enumerate(self.agents)
         }
 
 
 def _from_the_other_side(plane: str) -> str:
     side, *rest = plane.partition("_")
     return "".join([{"own": "opponent", "opponent": "own"}.get(side, side), *rest])
-
-
-class Seats:
-    """How pickles of the first release hold the state of a swap opening."""
-
-    black: int | None
-    _placer: int
-    _stones: int
-
-
-def _from_first_release(state: dict[str, Any]) -> dict[str, Any]:
-    state, area = dict(state), state["_board"].size ** 2
-    board, seats = state.pop("_board"), state.pop("_seats", None)
-    actions = [board.action(name) for name in board.moves]
-    if seats and state["_opening_rule"]:
-        if seats.black is not None:
-            actions.insert(seats._stones, area + (seats.black == seats._placer))
-        if seats._stones == 5:
-            actions.insert(3, area + 2)
-    return {**state, "_first_board": board.start, "_actions": actions, "_shows_opening": False}

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import copy
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from gomokit._support.attributes import CheckedAttributes, fixed
 from gomokit._support.extras import needs
-from gomokit._support.fixed import FixedOptions
 from gomokit.agents import Policy
 from gomokit.envs import VectorEnv
-from gomokit.envs._opponents import Opponent
+from gomokit.envs._base import FIXED_OPTIONS, Opponent
 
 with needs("sb3"):
     import torch
@@ -31,20 +30,16 @@ if TYPE_CHECKING:
 __all__ = ["ConvPolicy", "VecEnv", "as_agent"]
 
 
-class VecEnv(FixedOptions, vec_env.VecEnv):
+class VecEnv(CheckedAttributes, vec_env.VecEnv):
     """`num_envs` native games, with the options of `gomokit.VectorEnv`.
 
     A game that ends restarts at once; its info has `terminal_observation` and `episode`.
     """
 
-    _FIXED = VectorEnv._FIXED - {"num_envs"}
-
     def __init__(self, num_envs: int, *arguments: Any, **options: Any) -> None:
         needed: dict[str, Any] = {"autoreset_mode": AutoresetMode.SAME_STEP, "copy": True}
-        if ignored := [name for name in needed if options.get(name, needed[name]) != needed[name]]:
-            warnings.warn(
-                f"Stable-Baselines3 needs {needed}, so {ignored} is ignored", stacklevel=2
-            )
+        if others := [name for name in needed if options.get(name, needed[name]) != needed[name]]:
+            raise ValueError(f"Stable-Baselines3 needs {needed}, so {others} cannot be given")
         self.envs = VectorEnv(num_envs, *arguments, **options | needed)
         _check_opponent(self.envs.opponent)
         self._lengths = np.zeros(num_envs, int)
@@ -63,8 +58,8 @@ class VecEnv(FixedOptions, vec_env.VecEnv):
 
     def set_opponent(self, opponent: Opponent) -> None:
         """Changes the opponent. Each game changes over when its episode ends."""
-        self.envs.set_opponent(opponent)
         _check_opponent(opponent)
+        self.envs.set_opponent(opponent)
 
     def reset(self, *, options: dict[str, Any] | None = None) -> Any:
         """`options` are those of `VectorEnv.reset`; by default, what `set_options` has given."""
@@ -79,9 +74,10 @@ class VecEnv(FixedOptions, vec_env.VecEnv):
         self._actions = np.reshape(actions, -1)
 
     def step_wait(self) -> tuple[Any, NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
-        observations, rewards, done, _, info = self.envs.step(self._actions)
+        observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        done = terminated | truncated
         self._lengths += 1
-        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in done]
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": cut} for cut in truncated.tolist()]
         if "opponent" in info:
             for index in np.flatnonzero(info["_opponent"] & ~done).tolist():
                 infos[index]["opponent"] = int(info["opponent"][index])
@@ -135,6 +131,12 @@ class VecEnv(FixedOptions, vec_env.VecEnv):
     def close(self) -> None:
         self.envs.close()
 
+    def _refusal(self, name: str) -> str | None:
+        is_fixed = name in FIXED_OPTIONS or name == "autoreset_mode"
+        return (
+            fixed(self, name) if is_fixed or (name == "num_envs" and name in vars(self)) else None
+        )
+
     def _given_options(self) -> dict[str, Any]:
         """`set_options` keeps a dictionary for each game, also where it was given one for all."""
         options = {name: value for own in self._options for name, value in own.items()}
@@ -158,10 +160,9 @@ class VecEnv(FixedOptions, vec_env.VecEnv):
 
 def _check_opponent(opponent: Opponent) -> None:
     if opponent is None:
-        warnings.warn(
-            "with opponent=None the steps of both sides form one episode, so PPO credits the "
-            "loser's moves with the win; for self-play, use as_agent(model) as the opponent",
-            stacklevel=3,
+        raise ValueError(
+            "with opponent=None the steps of both sides would form one episode, and PPO credit the "
+            "loser's moves with the win; for self-play, use as_agent(model) as the opponent"
         )
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gomokit._core import plane_names
+from gomokit._support.exclusive import exclusively
 from gomokit._support.extras import needs
 from gomokit.agents._evaluator import heads
 
@@ -94,15 +96,23 @@ class Evaluator:
         inputs, weight = torch.as_tensor(planes), next(self.module.parameters(), None)
         inputs = inputs if weight is None else inputs.to(weight)
         rows = max(1, _CPU_POINTS // planes.shape[-1] ** 2) if inputs.is_cpu else len(inputs)
-        training = [module for module in self.module.modules() if module.training]
-        try:
-            for module in training:
-                module.training = False
-            with torch.no_grad():
-                parts = [heads(self.module(part)) for part in inputs.split(rows)]
-        finally:
-            for module in training:
-                module.training = True
+        with exclusively(self.module), _evaluating(self.module), torch.no_grad():
+            parts = [heads(self.module(part)) for part in inputs.split(rows)]
         logits, values = (torch.cat(head).float() for head in zip(*parts, strict=True))
         values = values.squeeze(1) if values.ndim == 2 else values
         return logits.numpy(force=True), values.numpy(force=True)
+
+
+@contextmanager
+def _evaluating(network: nn.Module) -> Iterator[None]:
+    """Changes the mode through `train`, which a module may have overridden."""
+    modes = [(module, module.training) for module in network.modules()]
+    try:
+        if any(was_training for _, was_training in modes):
+            network.eval()
+        yield
+    finally:
+        # Parents come first, so a child that was in another mode is set after them.
+        for module, was_training in modes:
+            if module.training != was_training:
+                module.train(was_training)

@@ -8,6 +8,7 @@ pub mod opening_rules;
 mod position;
 pub mod renju;
 mod rule;
+mod setting;
 mod stones;
 mod text;
 
@@ -17,4 +18,5 @@ pub use lines::Lines;
 pub use moves::{Closing, Move, TypedMoves, is_move};
 pub use position::{Position, stone_key};
 pub use rule::{Goal, Rule, Turn};
+pub use setting::Setting;
 pub use stones::Stones;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use numpy::prelude::*;
-use numpy::{Element, PyArray1, PyArray3, PyReadonlyArray2};
+use numpy::{Element, PyArray1, PyArray3};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -12,7 +12,7 @@ use super::convert::{self, Integer};
 use super::signals::Signals;
 use crate::eval;
 use crate::game::renju::Fouls;
-use crate::game::{Board, Color, Position, Rule, Stones};
+use crate::game::{Board, Color, Position, Rule};
 use crate::grid::Size;
 use crate::grid::cells::Cell;
 use crate::patterns::shapes::{self, Shape};
@@ -42,18 +42,6 @@ struct Job {
     cells: usize,
     nanos: usize,
     needs_mover: bool,
-}
-
-fn grid_size(rule: Rule, rows: usize, cols: usize, in_order: bool) -> PyResult<Size> {
-    if rows != cols || !in_order {
-        return Err(PyValueError::new_err(format!("a grid must be square, not {rows} by {cols}")));
-    }
-    Ok(rule.size(Some(rows as i64))?)
-}
-
-pub fn only_grid(grid: PyReadonlyArray2<'_, i8>, rule: Rule) -> PyResult<Stones> {
-    let size = grid_size(rule, grid.shape()[0], grid.shape()[1], grid.is_c_contiguous())?;
-    Ok(Stones::from_grid(size, grid.as_slice()?)?)
 }
 
 impl Batch {
@@ -115,8 +103,8 @@ impl Batch {
         movers: Option<Bound<'_, PyArray1<i8>>>,
         threads: Option<Integer>,
     ) -> PyResult<Self> {
-        let &[count, rows, cols] = grids.shape() else { unreachable!("the array has three axes") };
-        let size = grid_size(rule, rows, cols, grids.is_c_contiguous())?;
+        let count = grids.shape()[0];
+        let size = convert::grid_size(rule, &grids.shape()[1..], grids.is_c_contiguous())?;
         if let Some(given) = movers.as_ref().map(|movers| movers.len()).filter(|&len| len != count)
         {
             return Err(PyValueError::new_err(format!(

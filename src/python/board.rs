@@ -1,16 +1,13 @@
-//! `gomokit.Board`.
-
-mod patterns;
+//! `gomokit.Board`. `gomokit._board` adds the methods that are written in Python.
 
 use std::sync::Arc;
 
-use numpy::PyArray1;
+use numpy::{PyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyFrozenSet, PySet, PyString, PyTuple, PyType};
 
 use super::arrays::{PlaneType, filled};
-use super::batch::only_grid;
 use super::convert::{self, Integer};
 use crate::game::{Board, Closing, Color, IllegalMove, Rule, Stones, TypedMoves, is_move};
 use crate::grid::{BadPoint, Point, Symmetry};
@@ -64,6 +61,19 @@ fn played_on(mut board: Board, moves: Option<&Bound<'_, PyAny>>) -> PyResult<PyB
 pub fn continued(board: &Bound<'_, PyBoard>, moves: &Bound<'_, PyAny>) -> PyResult<PyBoard> {
     let board = Board::clone(&board.try_borrow()?.0);
     played_on(board, Some(moves))
+}
+
+/// The stones of a C-order grid, set up.
+#[pyfunction]
+fn board_of_grid(
+    grid: PyReadonlyArray2<'_, i8>,
+    to_move: Option<Color>,
+    rule: Rule,
+) -> PyResult<PyBoard> {
+    let size = convert::grid_size(rule, grid.shape(), grid.is_c_contiguous())?;
+    let stones = Stones::from_grid(size, grid.as_slice()?)?;
+    let turn = rule.turn_from_counts(stones.counts(), to_move)?;
+    Ok(Board::from_stones(rule, stones, turn)?.into())
 }
 
 /// The names in typed moves, what closes them, and the word at which reading stopped, if any.
@@ -122,36 +132,6 @@ impl PyBoard {
             turn = rule.turn_with(turn.color, left)?;
         }
         Ok(Board::from_stones(rule, stones, turn)?.into())
-    }
-
-    /// Sets up the stones of an `(S, S)` grid of +1 (black), -1 (white) and 0.
-    ///
-    /// `to_move=None` infers the mover from the stone counts.
-    #[classmethod]
-    #[pyo3(signature = (grid, to_move=None, rule=Rule::Freestyle))]
-    #[pyo3(text_signature = "($cls, grid, to_move=None, rule='freestyle')")]
-    fn from_array(
-        _cls: &Bound<'_, PyType>,
-        grid: &Bound<'_, PyAny>,
-        to_move: Option<Color>,
-        rule: Rule,
-    ) -> PyResult<Self> {
-        let grid =
-            grid.py().import("gomokit._support.inputs")?.call_method1("one_grid", (grid,))?;
-        let stones = only_grid(grid.extract()?, rule)?;
-        let turn = rule.turn_from_counts(stones.counts(), to_move)?;
-        Ok(Board::from_stones(rule, stones, turn)?.into())
-    }
-
-    /// Reads what `print(board)` shows, a bare diagram of `X`, `O` and dots, or moves.
-    #[classmethod]
-    #[pyo3(signature = (text, rule=None))]
-    fn from_text<'py>(
-        cls: &Bound<'py, PyType>,
-        text: &Bound<'py, PyAny>,
-        rule: Option<&Bound<'py, PyAny>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        cls.py().import("gomokit.records._diagram")?.call_method1("board_from_text", (text, rule))
     }
 
     /// Places one stone for the side to move, or with "pass" gives that stone up. A move that is
@@ -278,19 +258,6 @@ impl PyBoard {
         self.0.fouls().into_iter().map(named).into_py_dict(py)
     }
 
-    /// Why a point is or is not forbidden for Black, with the stones of each line through it.
-    ///
-    /// >>> print(Board("h8 a1 i8 a3 j9 a5 j10 a7", rule="renju").explain("j8"))
-    /// j8 is forbidden for Black (double three): it makes a three (h8 i8 j8) and a three (j10 j9 j8).
-    fn explain<'py>(&self, point: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        patterns::explain(&self.0, point)
-    }
-
-    /// Each shape that `shape_counts` counts, as its `name`, `color` and `stones`.
-    fn shapes<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        patterns::shapes(py, &self.0)
-    }
-
     /// How many of each of the rule's shapes each colour has: `{"black": {...}, "white": {...}}`.
     fn shape_counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         self.0.rule().check_shapes("shape_counts")?;
@@ -326,30 +293,6 @@ impl PyBoard {
     /// `k % 4` times.
     fn transformed(&self, k: Integer) -> PyResult<Self> {
         Ok(self.0.transformed(Symmetry::new(k.0)?).into())
-    }
-
-    /// The board as SVG text that displays itself in a notebook.
-    ///
-    /// `heatmap` is `(S*S,)` or `(S, S)`. `line=` draws a continuation, and `caption=` a text.
-    #[pyo3(signature = (heatmap=None, **options))]
-    fn show<'py>(
-        this: &Bound<'py, Self>,
-        heatmap: Option<&Bound<'py, PyAny>>,
-        options: Option<&Bound<'py, PyDict>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        this.py().import("gomokit._display")?.call_method("show", (this, heatmap), options)
-    }
-
-    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        Self::show(this, None, None)?.call_method0("_repr_svg_")
-    }
-
-    #[pyo3(signature = (**options))]
-    fn _repr_mimebundle_<'py>(
-        this: &Bound<'py, Self>,
-        options: Option<&Bound<'py, PyDict>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        Self::show(this, None, None)?.call_method("_repr_mimebundle_", (), options)
     }
 
     fn __str__(&self) -> String {
@@ -397,6 +340,7 @@ impl PyBoard {
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PyBoard>()?;
+    module.add_function(wrap_pyfunction!(board_of_grid, module)?)?;
     module.add_function(wrap_pyfunction!(continued, module)?)?;
     module.add_function(wrap_pyfunction!(read_moves, module)?)
 }

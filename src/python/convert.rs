@@ -10,7 +10,7 @@ use pyo3::types::{PyByteArray, PyBytes, PyDict, PyInt, PyList, PyString, PyTuple
 
 use super::board::PyBoard;
 use super::signals::no_memory;
-use crate::game::{Board, Color, Move, Rule, TypedMoves};
+use crate::game::{Board, Color, Move, Rule, Setting, TypedMoves};
 use crate::grid::{BadPoint, Point, Size};
 use crate::patterns::Planes;
 use crate::play::opening::Opening;
@@ -41,6 +41,15 @@ impl FromPyObject<'_, '_> for Rule {
 
     fn extract(name: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         named("rule", &name, &Self::ALL, Self::name)
+    }
+}
+
+impl FromPyObject<'_, '_> for Setting {
+    type Error = PyErr;
+
+    fn extract(setting: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let (rule, side) = setting.extract()?;
+        Ok(Self { rule, size: size(rule, side)? })
     }
 }
 
@@ -95,6 +104,15 @@ pub fn named<T: Copy>(
 
 pub fn size(rule: Rule, side: Option<Integer>) -> PyResult<Size> {
     Ok(rule.size(side.map(|side| side.0))?)
+}
+
+/// The size of grids with that `shape`, whose cells must be `in_order`.
+pub fn grid_size(rule: Rule, shape: &[usize], in_order: bool) -> PyResult<Size> {
+    let (rows, cols) = (shape[0], shape[1]);
+    if rows != cols || !in_order {
+        return Err(PyValueError::new_err(format!("a grid must be square, not {rows} by {cols}")));
+    }
+    Ok(rule.size(Some(rows as i64))?)
 }
 
 pub type Array<'py> = Bound<'py, PyAny>;
@@ -227,7 +245,7 @@ pub fn common_setting(mut rule: Option<Rule>, boards: &[Arc<Board>]) -> PyResult
 }
 
 /// A number of random stones, a list of boards, or any text for balanced ones.
-pub fn opening(rule: Rule, size: Size, opening: &Bound<'_, PyAny>) -> PyResult<Opening> {
+pub fn opening(Setting { rule, size }: Setting, opening: &Bound<'_, PyAny>) -> PyResult<Opening> {
     if opening.is_instance_of::<PyString>() {
         return Ok(Opening::Balanced);
     }

@@ -1,7 +1,6 @@
 //! The extension module. Bindings convert their arguments, release the GIL around long work and
 //! call the core; no rule lives here.
 
-mod agent;
 mod arrays;
 mod batch;
 mod board;
@@ -10,10 +9,12 @@ mod convert;
 mod engine;
 mod env;
 mod exclusive;
+mod explanations;
 mod jax;
 mod mcts;
 mod opening_rules;
 mod openings;
+mod player;
 mod samples;
 mod scoring;
 mod series;
@@ -83,17 +84,18 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("IllegalMoveError", module.py().get_type::<IllegalMoveError>())?;
     module.add_function(wrap_pyfunction!(scramble, module)?)?;
     module.add_function(wrap_pyfunction!(thread_count, module)?)?;
-    agent::register(module)?;
     arrays::register(module)?;
     batch::register(module)?;
     board::register(module)?;
     catalogue::register(module)?;
     engine::register(module)?;
     env::register(module)?;
+    explanations::register(module)?;
     jax::register(module)?;
     mcts::register(module)?;
     opening_rules::register(module)?;
     openings::register(module)?;
+    player::register(module)?;
     samples::register(module)?;
     scoring::register(module)?;
     series::register(module)?;

@@ -3,14 +3,14 @@
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use super::agent::NativePlayer;
 use super::board::PyBoard;
+use super::player::PyPlayer;
 use super::signals::in_parallel;
 use super::{IllegalMoveError, convert};
 use crate::game::opening_rules::{Action, IllegalAction, OpeningRule, SeatedGame};
 use crate::game::{Board, Color};
 use crate::grid::Point;
-use crate::play::agents::{Native, SeatedEngine};
+use crate::play::agents::{Kind, OpeningPlayer};
 
 impl FromPyObject<'_, '_> for OpeningRule {
     type Error = PyErr;
@@ -29,10 +29,10 @@ impl From<IllegalAction> for PyErr {
 /// A game with its two players, 0 and 1. It never changes: an action gives a new one.
 // Boxed because Python objects are less strictly aligned than vectors.
 #[pyclass(module = "gomokit._core", frozen)]
-pub struct Seats(Box<SeatedGame>);
+pub struct OpeningGame(Box<SeatedGame>);
 
 #[pymethods]
-impl Seats {
+impl OpeningGame {
     #[new]
     fn new(board: &PyBoard, opening_rule: Option<OpeningRule>) -> PyResult<Self> {
         Ok(Self(Box::new(SeatedGame::new(Board::clone(&board.0), opening_rule)?)))
@@ -88,8 +88,8 @@ impl Seats {
     }
 
     /// The engine's next action, and those that it plans to follow it with.
-    fn plan(&self, py: Python<'_>, engine: NativePlayer) -> PyResult<Vec<usize>> {
-        let (Native::Engine(engine), seed) = engine.read()? else {
+    fn plan(&self, py: Python<'_>, player: PyPlayer) -> PyResult<Vec<usize>> {
+        let Kind::Engine(engine) = &player.0.kind else {
             return Err(PyTypeError::new_err("only an Engine knows the opening rules"));
         };
         if self.0.board().is_over() {
@@ -97,18 +97,18 @@ impl Seats {
         }
         engine.check(self.0.board().rule())?;
         let plan = |_, interrupted: &dyn Fn() -> bool| {
-            SeatedEngine { engine: &engine, seed, interrupted }.plan(&self.0)
+            OpeningPlayer { engine, seed: player.0.seed, interrupted }.plan(&self.0)
         };
         Ok(self.numbers(in_parallel(py, 1, 1, None, plan)?.concat()))
     }
 }
 
-impl Seats {
+impl OpeningGame {
     fn numbers(&self, actions: Vec<Action>) -> Vec<usize> {
         actions.into_iter().map(|action| action.number(self.0.board().size())).collect()
     }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Seats>()
+    module.add_class::<OpeningGame>()
 }

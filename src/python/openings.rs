@@ -5,31 +5,29 @@ use pyo3::prelude::*;
 use super::board::PyBoard;
 use super::convert::{self, Integer};
 use super::signals::in_parallel;
-use crate::game::{Board, Rule};
+use crate::game::Setting;
 use crate::runtime::seeded;
 
 /// For each seed, a board with `opening`: a number of random stones, "balanced", or boards to
 /// choose from.
 #[pyfunction]
 pub fn opening_boards(
-    rule: Rule,
-    size: Option<Integer>,
+    setting: Setting,
     opening: &Bound<'_, PyAny>,
     seeds: Vec<u64>,
     threads: Option<Integer>,
 ) -> PyResult<Vec<PyBoard>> {
-    let (py, size) = (opening.py(), convert::size(rule, size)?);
-    let opening = convert::opening(rule, size, opening)?;
+    let (py, opening) = (opening.py(), convert::opening(setting, opening)?);
     in_parallel(py, seeds.len(), opening.nanos(), threads, |index, _| {
-        let mut board = Board::new(rule, size);
+        let mut board = setting.empty_board();
         opening.set_up(&mut board, &mut seeded(seeds[index]));
         board.into()
     })
 }
 
 #[pyfunction]
-fn longest_opening(rule: Rule, size: Integer, opening: &Bound<'_, PyAny>) -> PyResult<usize> {
-    Ok(convert::opening(rule, convert::size(rule, Some(size))?, opening)?.longest(rule))
+fn longest_opening(setting: Setting, opening: &Bound<'_, PyAny>) -> PyResult<usize> {
+    Ok(convert::opening(setting, opening)?.longest(setting.rule))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -5,8 +5,8 @@ use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use super::arrays::{Fresh, PlaneType, empty, planes_buffer, rows, writable};
-use super::convert::{self, Array, Integer};
-use crate::game::{Board, Color, Rule};
+use super::convert::{self, Array};
+use crate::game::{Board, Color, Setting};
 use crate::grid::Symmetry;
 use crate::grid::cells::Cell;
 use crate::patterns::Planes;
@@ -17,16 +17,29 @@ fn vector<'py, T: Element>(py: Python<'py>, items: impl Iterator<Item = T>) -> A
     PyArray1::from_iter(py, items).into_any()
 }
 
-/// The labels of many games as the fields of `gomokit.data._table.Labels`.
-pub fn label_arrays<'py>(py: Python<'py>, games: &[Labels]) -> [Array<'py>; 6] {
-    [
-        vector(py, games.iter().map(|game| game.plies.len() as i64)),
-        vector(py, games.iter().flat_map(|game| &game.plies).copied()),
-        vector(py, games.iter().flat_map(|game| &game.values).copied()),
-        vector(py, games.iter().flat_map(|game| &game.widths).map(|&width| i64::from(width))),
-        vector(py, games.iter().flat_map(|game| &game.actions).copied()),
-        vector(py, games.iter().flat_map(|game| &game.shares).copied()),
-    ]
+/// The fields of a `gomokit.data._table.Labels`.
+#[derive(IntoPyObject)]
+pub struct LabelArrays<'py> {
+    counts: Array<'py>,
+    plies: Array<'py>,
+    values: Array<'py>,
+    widths: Array<'py>,
+    actions: Array<'py>,
+    shares: Array<'py>,
+}
+
+pub fn label_arrays<'a, 'py>(
+    py: Python<'py>,
+    games: impl Iterator<Item = &'a Labels> + Clone,
+) -> LabelArrays<'py> {
+    LabelArrays {
+        counts: vector(py, games.clone().map(|game| game.plies.len() as i64)),
+        plies: vector(py, games.clone().flat_map(|game| &game.plies).copied()),
+        values: vector(py, games.clone().flat_map(|game| &game.values).copied()),
+        widths: vector(py, games.clone().flat_map(|game| &game.widths).map(|&n| i64::from(n))),
+        actions: vector(py, games.clone().flat_map(|game| &game.actions).copied()),
+        shares: vector(py, games.flat_map(|game| &game.shares).copied()),
+    }
 }
 
 /// [`label_arrays`] of games that have `counts` labels each, with a row of `policies` for each.
@@ -36,7 +49,7 @@ fn sparse_labels<'py>(
     plies: Vec<u16>,
     values: Vec<f32>,
     policies: PyReadonlyArray2<'py, f32>,
-) -> [Array<'py>; 6] {
+) -> LabelArrays<'py> {
     let rows = policies.as_array();
     let rows = rows.as_standard_layout();
     let mut labels = plies.into_iter().zip(values).zip(rows.outer_iter());
@@ -46,27 +59,38 @@ fn sparse_labels<'py>(
             game.push(ply.into(), value, policy.as_slice().expect("the rows are in order"));
         }
     }
-    label_arrays(policies.py(), &games)
+    label_arrays(policies.py(), games.iter())
 }
 
-/// The boards' moves, and the black and the white stones of their starts, each as the lists'
-/// lengths and their items; then the starts' movers and stones left.
+/// The columns that hold games, by name. A column of lists is their lengths and their items.
+#[derive(IntoPyObject)]
+struct GameArrays<'py> {
+    moves: [Array<'py>; 2],
+    start_black: [Array<'py>; 2],
+    start_white: [Array<'py>; 2],
+    start_to_move: Array<'py>,
+    start_stones_left: Array<'py>,
+}
+
 #[pyfunction]
-fn game_arrays<'py>(boards: &Array<'py>) -> PyResult<([[Array<'py>; 2]; 3], [Array<'py>; 2])> {
+fn game_arrays<'py>(boards: &Array<'py>) -> PyResult<GameArrays<'py>> {
     let (py, boards) = (boards.py(), convert::boards(boards)?);
     let starts: Vec<Board> = boards.iter().map(|board| board.start()).collect();
-    let moves = [
-        vector(py, boards.iter().map(|board| board.moves().len() as i64)),
-        vector(py, boards.iter().flat_map(|board| board.moves()).map(|one| one.code())),
-    ];
-    let [black, white] = Color::ALL.map(|color| {
+    let [start_black, start_white] = Color::ALL.map(|color| {
         let sets = starts.iter().map(|start| start.stones().of(color));
         let actions = sets.clone().flat_map(|set| set.iter()).map(|point| point.index() as u16);
         [vector(py, sets.map(|set| set.len() as i64)), vector(py, actions)]
     });
-    let movers = vector(py, starts.iter().map(|start| start.turn().color.sign()));
-    let stones_left = vector(py, starts.iter().map(|start| start.turn().stones_left));
-    Ok(([moves, black, white], [movers, stones_left]))
+    Ok(GameArrays {
+        moves: [
+            vector(py, boards.iter().map(|board| board.moves().len() as i64)),
+            vector(py, boards.iter().flat_map(|board| board.moves()).map(|one| one.code())),
+        ],
+        start_black,
+        start_white,
+        start_to_move: vector(py, starts.iter().map(|start| start.turn().color.sign())),
+        start_stones_left: vector(py, starts.iter().map(|start| start.turn().stones_left)),
+    })
 }
 
 /// A column of lists: its offsets and its items.
@@ -103,8 +127,7 @@ struct CheckedGames(Games);
 #[pymethods]
 impl CheckedGames {
     #[new]
-    fn new(py: Python<'_>, rule: Rule, size: Integer, columns: ShardColumns<'_>) -> PyResult<Self> {
-        let size = convert::size(rule, Some(size))?;
+    fn new(py: Python<'_>, setting: Setting, columns: ShardColumns<'_>) -> PyResult<Self> {
         let columns = Columns {
             numbers: columns.game.as_slice()?,
             results: columns.result.as_slice()?,
@@ -117,7 +140,7 @@ impl CheckedGames {
             actions: columns.policy_actions.lists()?,
             shares: columns.policy_shares.lists()?,
         };
-        Ok(Self(py.detach(|| Games::new(rule, size, &columns))?))
+        Ok(Self(py.detach(|| Games::new(setting.rule, setting.size, &columns))?))
     }
 
     fn __len__(&self) -> usize {
@@ -147,15 +170,14 @@ impl CheckedGames {
 /// position in that shard, and a symmetry.
 #[pyfunction]
 fn samples<'py>(
-    rule: Rule,
-    size: Integer,
+    setting: Setting,
     shards: Vec<Bound<'py, CheckedGames>>,
     picks: PyReadonlyArray2<'py, i64>,
     planes: &Array<'py>,
     dtype: PlaneType,
     extras: Vec<Array<'py>>,
 ) -> PyResult<Vec<Array<'py>>> {
-    let (py, size) = (planes.py(), convert::size(rule, Some(size))?);
+    let (py, Setting { rule, size }) = (planes.py(), setting);
     let planes = convert::planes(rule, Some(planes))?;
     let sample = |pick: ArrayView1<'_, i64>| {
         let games = &shards.get(*pick.get(0)? as usize)?.get().0;

@@ -3,103 +3,112 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use super::agent::NativePlayer;
 use super::board::PyBoard;
 use super::convert::{self, Array, Integer};
-use super::mcts::{Options, answers, lend, shown_planes};
-use super::samples::label_arrays;
+use super::mcts::{lend, take_evaluations};
+use super::player::PyPlayer;
+use super::samples::{LabelArrays, label_arrays};
 use super::signals::Signals;
-use crate::game::{Board, Color, Rule};
+use crate::game::{Board, Color, Setting};
 use crate::grid::Size;
-use crate::play::series::{Evaluated, Finished, Fixtures, Host, Player, Reply, Series};
+use crate::play::series::{Endings, Finished, Fixtures, Host, Reply, Series};
 use crate::runtime::{SEARCH_NANOS, Workers};
-use crate::search::mcts::Question;
+use crate::search::mcts::{Evaluations, LeafBatch};
 
-#[derive(FromPyObject)]
-enum AnyPlayer<'py> {
-    #[pyo3(from_item_all)]
-    Tree {
-        options: Options,
-        planes: Option<Array<'py>>,
-        reuse: bool,
-        seed: u64,
-        evaluate: Py<PyAny>,
-    },
-    #[pyo3(from_item_all)]
-    Hosted {
-        ask: Py<PyAny>,
-    },
-    Native(NativePlayer),
+// Boxed because Python objects are less strictly aligned than vectors.
+#[pyclass(module = "gomokit._core", frozen)]
+struct FinishedGame(Box<Finished>);
+
+#[pymethods]
+impl FinishedGame {
+    #[getter]
+    fn number(&self) -> u64 {
+        self.0.number
+    }
+
+    #[getter]
+    fn board(&self) -> PyBoard {
+        self.0.board.clone().into()
+    }
+
+    /// Black's: 1, 0 or -1.
+    #[getter]
+    fn result(&self) -> i8 {
+        self.0.winner.map_or(0, Color::sign)
+    }
+
+    #[getter]
+    fn fault(&self) -> Option<&str> {
+        self.0.fault.as_deref()
+    }
+
+    /// How many positions have labels.
+    #[getter]
+    fn positions(&self) -> usize {
+        self.0.labels.plies.len()
+    }
 }
 
-#[derive(FromPyObject)]
-enum AnyFixtures<'py> {
-    #[pyo3(from_item_all)]
-    Drawn { numbers: Vec<(u64, u64)>, opening: Array<'py>, seed: u64 },
-    #[pyo3(from_item_all)]
-    Listed { boards: Array<'py>, seeds: Vec<u64> },
+#[pyfunction]
+fn labels_of_games<'py>(py: Python<'py>, games: Vec<Bound<'py, FinishedGame>>) -> LabelArrays<'py> {
+    label_arrays(py, games.iter().map(|game| &game.get().0.labels))
 }
 
+/// A hosted player's answer: why it has lost, an action, or a `Choice`.
 #[derive(FromPyObject)]
-enum AnyReply<'py> {
+enum PyReply<'py> {
     Fault(String),
     Move(i64),
-    Labelled(i64, Option<PyReadonlyArray1<'py, f32>>, f32),
+    Choice { action: i64, policy: PyReadonlyArray1<'py, f32>, value: f32 },
+}
+
+/// What a series calls in Python, and how much it does at once.
+#[derive(FromPyObject)]
+struct SeriesHost {
+    evaluate: Py<PyAny>,
+    ask: Py<PyAny>,
+    take: Py<PyAny>,
+    parallel: usize,
+    threads: Option<Integer>,
 }
 
 struct PythonHost {
     size: Size,
-    /// For each player, its `evaluate` or its `ask`.
-    calls: Vec<Option<Py<PyAny>>>,
-    take: Py<PyAny>,
+    calls: SeriesHost,
     signals: Signals,
-}
-
-impl PythonHost {
-    fn call<'py>(&self, py: Python<'py>, player: usize) -> &Bound<'py, PyAny> {
-        self.calls[player].as_ref().expect("the player is not native").bind(py)
-    }
 }
 
 impl Host for PythonHost {
     type Error = PyErr;
 
-    fn evaluate(&self, player: usize, question: Question) -> PyResult<Evaluated> {
+    fn evaluate(&self, host: usize, leaves: LeafBatch) -> PyResult<Evaluations> {
         Python::attach(|py| {
-            let answer = self.call(py, player).call1((lend(py, question)?,))?;
-            let (logits, values, faults) = answer.extract()?;
-            Ok((answers(logits, values), faults))
+            take_evaluations(&self.calls.evaluate.bind(py).call1((host, lend(py, leaves)?))?)
         })
     }
 
-    fn ask(&self, player: usize, games: Vec<(Board, u64)>) -> PyResult<Vec<Reply>> {
+    fn ask(&self, host: usize, games: Vec<(Board, u64)>) -> PyResult<Vec<Reply>> {
         let (boards, seeds): (Vec<PyBoard>, Vec<u64>) =
             games.into_iter().map(|(board, seed)| (board.into(), seed)).unzip();
-        let read = |reply: AnyReply<'_>| {
+        let read = |reply: PyReply<'_>| {
             Ok(match reply {
-                AnyReply::Fault(reason) => Reply::Fault(reason),
-                AnyReply::Move(action) => Reply::Move(self.size.action(action)?, None),
-                AnyReply::Labelled(action, policy, value) => {
-                    let label = policy.map(|policy| (policy.as_array().to_vec(), value));
-                    Reply::Move(self.size.action(action)?, label)
-                }
+                PyReply::Fault(reason) => Reply::Fault(reason),
+                PyReply::Move(action) => Reply::Move(self.size.action(action)?, None),
+                PyReply::Choice { action, policy, value } => Reply::Move(
+                    self.size.action(action)?,
+                    Some((policy.as_array().to_vec(), value)),
+                ),
             })
         };
         Python::attach(|py| {
-            let replies: Vec<AnyReply> = self.call(py, player).call1((boards, seeds))?.extract()?;
-            replies.into_iter().map(read).collect()
+            let replies = self.calls.ask.bind(py).call1((host, boards, seeds))?;
+            replies.extract::<Vec<PyReply>>()?.into_iter().map(read).collect()
         })
     }
 
     fn take(&self, games: Vec<Finished>) -> PyResult<bool> {
-        Python::attach(|py| {
-            let plain = |Finished { number, board, winner, fault, labels }| {
-                let (board, result) = (PyBoard::from(board), winner.map_or(0, Color::sign));
-                (number, board, result, fault, label_arrays(py, &[labels]))
-            };
-            let games: Vec<_> = games.into_iter().map(plain).collect();
-            self.take.bind(py).call1((games,))?.extract()
-        })
+        let games: Vec<_> = games.into_iter().map(|game| FinishedGame(Box::new(game))).collect();
+        Python::attach(|py| self.calls.take.bind(py).call1((games,))?.extract())
     }
 
     fn is_interrupted(&self) -> bool {
@@ -111,55 +120,67 @@ impl Host for PythonHost {
     }
 }
 
-/// Plays games, and gives each to `take` as its number, last board, result for Black, fault and
-/// labels.
-#[pyfunction]
-#[pyo3(signature = (rule, size, players, fixtures, take, *, parallel, threads, resign=None, played_out=1, max_moves=None))]
-#[expect(clippy::too_many_arguments, reason = "they are Python keywords")]
-fn play_series(
-    rule: Rule,
-    size: Integer,
-    players: Vec<AnyPlayer<'_>>,
-    fixtures: AnyFixtures<'_>,
-    take: Bound<'_, PyAny>,
-    parallel: usize,
-    threads: Option<Integer>,
-    resign: Option<f32>,
-    played_out: u64,
-    max_moves: Option<usize>,
-) -> PyResult<()> {
-    let (py, size) = (take.py(), convert::size(rule, Some(size))?);
-    let read = |player| {
-        Ok(match player {
-            AnyPlayer::Tree { options, planes, reuse: reuses_trees, seed, evaluate } => {
-                let (settings, planes) = (options.into(), shown_planes(rule, planes.as_ref())?);
-                (Player::Tree { settings, planes, reuses_trees, seed }, Some(evaluate))
-            }
-            AnyPlayer::Hosted { ask } => (Player::Hosted, Some(ask)),
-            AnyPlayer::Native(native) => {
-                let (native, seed) = native.read()?;
-                native.check(rule)?;
-                (Player::Native(native, seed), None)
-            }
-        })
-    };
-    let (players, calls) = players.into_iter().map(read).collect::<PyResult<_>>()?;
-    let fixtures = match fixtures {
-        AnyFixtures::Drawn { numbers, opening, seed } => Fixtures::Drawn {
-            numbers: numbers.into_iter().map(|(first, end)| first..end).collect(),
-            opening: convert::opening(rule, size, &opening)?,
-            seed,
-        },
-        AnyFixtures::Listed { boards, seeds } => {
-            Fixtures::Listed(convert::boards(&boards)?.into_iter().zip(seeds).collect())
-        }
-    };
-    let series = Series { rule, size, players, fixtures, parallel, resign, played_out, max_moves };
-    let workers = Workers::new(convert::threads(threads)?, parallel, SEARCH_NANOS);
-    let host = PythonHost { size, calls, take: take.unbind(), signals: Signals::new() };
+fn play(py: Python<'_>, series: &Series, calls: SeriesHost) -> PyResult<()> {
+    series.players.iter().try_for_each(|player| player.check(series.setting.rule))?;
+    let workers = Workers::new(convert::threads(calls.threads)?, series.parallel, SEARCH_NANOS);
+    let host = PythonHost { size: series.setting.size, calls, signals: Signals::new() };
     py.detach(|| series.play(&host, &workers))
 }
 
+/// The attributes of a `gomokit.data._selfplay.Job`.
+#[derive(FromPyObject)]
+struct Job<'py> {
+    setting: Setting,
+    opening: Array<'py>,
+    seed: u64,
+    resign: Option<f32>,
+    played_out: u64,
+    max_moves: Option<usize>,
+}
+
+/// Plays the games whose numbers lie in the ranges `numbers`.
+#[pyfunction]
+fn play_itself(
+    player: PyPlayer,
+    job: Job<'_>,
+    numbers: Vec<(u64, u64)>,
+    host: SeriesHost,
+) -> PyResult<()> {
+    let Job { setting, opening, seed, resign, played_out, max_moves } = job;
+    let numbers = numbers.into_iter().map(|(first, end)| first..end).collect();
+    let series = Series {
+        setting,
+        players: vec![player.0],
+        fixtures: Fixtures::Drawn { numbers, opening: convert::opening(setting, &opening)?, seed },
+        parallel: host.parallel,
+        endings: Endings { resign, played_out, max_moves },
+    };
+    play(opening.py(), &series, host)
+}
+
+/// Plays a game from each of `starts`. The first player is Black in the even ones.
+#[pyfunction]
+fn play_match(
+    players: [PyPlayer; 2],
+    starts: &Array<'_>,
+    seeds: Vec<u64>,
+    host: SeriesHost,
+) -> PyResult<()> {
+    let boards = convert::boards(starts)?;
+    let (rule, size) = convert::common_setting(None, &boards)?;
+    let series = Series {
+        setting: Setting { rule, size },
+        players: players.map(|player| player.0).into(),
+        fixtures: Fixtures::Listed(boards.into_iter().zip(seeds).collect()),
+        parallel: host.parallel,
+        endings: Endings::default(),
+    };
+    play(starts.py(), &series, host)
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(play_series, module)?)
+    module.add_class::<FinishedGame>()?;
+    module.add_function(wrap_pyfunction!(labels_of_games, module)?)?;
+    module.add_function(wrap_pyfunction!(play_itself, module)?)?;
+    module.add_function(wrap_pyfunction!(play_match, module)?)
 }

@@ -171,13 +171,12 @@ def test_the_line_is_read_from_either_end_of_the_board(skeleton, printed, line):
 
 
 @pytest.mark.parametrize("thoughts", ["MESSAGE Eval 50", ""])
-def test_labels_hold_the_engines_value_or_say_that_they_do_not(skeleton, caplog, thoughts):
+def test_labels_hold_the_engines_value_or_none(skeleton, thoughts):
     engine = skeleton(scale=25, thoughts=thoughts)
     board = gk.Board("a15 a1 b15 c1 c15 e1")
     data = gk.generate(None, 1, player=engine, opening=board, max_moves=7, progress=False)
     [value] = next(data.batches(1)).value
-    assert value == pytest.approx(np.tanh(1) if thoughts else gk.evaluate(board), abs=1e-3)
-    assert ("printed no value" in caplog.text) == (not thoughts)
+    assert value == pytest.approx(np.tanh(1) if thoughts else np.nan, abs=1e-3, nan_ok=True)
 
 
 def served(agent, commands):

@@ -1,6 +1,6 @@
 use gomokit::game::{Board, Rule};
 use gomokit::patterns::threats::winning_points;
-use gomokit::play::agents::Agent;
+use gomokit::play::agents::Heuristic;
 use gomokit::play::opening::Opening;
 use gomokit::runtime::below;
 use proptest::prelude::*;
@@ -30,7 +30,7 @@ proptest! {
     #[test]
     fn agents_take_a_win_and_else_stop_one(
         rule in select(&Rule::ALL[..]),
-        agent in select(&[Agent::Blocker, Agent::Greedy][..]),
+        agent in select(&[Heuristic::Blocker, Heuristic::Greedy][..]),
         side in 6..=9_i64,
         mut rng in any_rng(),
     ) {
@@ -49,7 +49,7 @@ proptest! {
 
     #[test]
     fn agents_play_legally_to_the_end((rule, size) in any_setting(), mut rng in any_rng()) {
-        let agents = [0, 1].map(|_| Agent::ALL[below(&mut rng, Agent::ALL.len())]);
+        let agents = [0, 1].map(|_| Heuristic::ALL[below(&mut rng, Heuristic::ALL.len())]);
         let mut board = Board::new(rule, size);
         while let Some(point) = agents[board.turn().color as usize].choose(&board, &mut rng) {
             prop_assert!(board.play(point).is_ok());

@@ -3,7 +3,7 @@
 use gomokit::game::{Board, Rule, Stones};
 use gomokit::grid::{Bits, Point, Size};
 use gomokit::patterns::threats::{Window, threats, windows, winning_points};
-use gomokit::play::agents::Agent;
+use gomokit::play::agents::Heuristic;
 use gomokit::runtime::{Rng, below, seeded};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -57,7 +57,7 @@ pub fn game(rule: Rule, size: Size, rng: &mut Rng) -> Board {
     let mut board = Board::new(rule, size);
     let sensible = below(rng, 4);
     loop {
-        let agent = if below(rng, 4) < sensible { Agent::Blocker } else { Agent::Random };
+        let agent = if below(rng, 4) < sensible { Heuristic::Blocker } else { Heuristic::Random };
         match agent.choose(&board, rng) {
             Some(point) => board.play(point).unwrap(),
             None => return board,

@@ -150,13 +150,14 @@ def test_a_players_error_is_raised_as_it_is():
 
 @pytest.mark.parametrize(("given", "expected"), [(None, 1), (2, 2)])
 def test_the_threads_of_a_search_hold_unless_the_call_has_its_own(monkeypatch, given, expected):
-    play_series, seen = gk._core.play_series, []
+    seen = []
+    for name in "play_itself", "play_match":
 
-    def watched(*arguments, **options):
-        seen.append(options["threads"])
-        return play_series(*arguments, **options)
+        def watched(*arguments, play=getattr(gk._core, name)):  # noqa: B008
+            seen.append(arguments[-1].threads)
+            return play(*arguments)
 
-    monkeypatch.setattr(gk._core, "play_series", watched)
+        monkeypatch.setattr(gk._core, name, watched)
     search = gk.MCTS(uniform, 2, threads=1)
     gk.generate(None, 1, player=search, threads=given, **QUICK)
     gk.arena(search, "random", 2, threads=given, **QUICK)

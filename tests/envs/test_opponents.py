@@ -8,8 +8,9 @@ import pytest
 from support import uniform
 
 import gomokit as gk
+from gomokit._support.setting import Setting
 from gomokit.agents import BatchAgent, Pool
-from gomokit.agents._base import games_in_play
+from gomokit.agents._agent import Roster
 
 
 class Nth(BatchAgent):
@@ -112,4 +113,7 @@ def test_a_bad_pool_is_refused(arguments):
 
 def test_a_pool_of_large_searches_keeps_few_games_in_play():
     search = gk.MCTS(uniform, 5000)
-    assert games_in_play(None, [Pool(["greedy", search])], 15) == games_in_play(None, [search], 15)
+    rosters = [Roster(Setting("renju", 15)) for _ in range(2)]
+    Pool(["greedy", search])._player(rosters[0])
+    search._player(rosters[1])
+    assert rosters[0].games_in_play(None, 1) == rosters[1].games_in_play(None, 1) < 200

@@ -158,7 +158,9 @@ def test_the_released_signatures_still_work():
     import test_released
 
     current = interface.signatures(interface.TORCH_MODULES)
-    test_released.assert_calls_still_work(test_released.pinned("3412316", "torch_signatures"), current)
+    test_released.assert_calls_still_work(
+        test_released.pinned("3412316", "torch_signatures"), current
+    )
 
 
 def test_ppo_learns_is_saved_and_enters_the_arena(tmp_path):

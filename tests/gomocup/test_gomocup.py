@@ -195,7 +195,8 @@ def test_a_failing_engine_loses_each_game_of_a_match(fake):
 def test_a_slow_start_is_not_a_slow_move(fake):
     engine = fake("print('0,0')")
     engine.command[3] = "import time; time.sleep(0.6)" + FAKE
-    match = gk.arena(engine, lambda board: None, 1, opening=None, timeout=0.5, progress=False)
+    terms = {"opening": None, "timeout": 0.5, "on_fault": "lose", "progress": False}
+    match = gk.arena(engine, lambda board: None, 1, **terms)
     assert match.wins == 1
 
 

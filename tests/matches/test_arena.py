@@ -114,10 +114,10 @@ def exhausted(planes):
         (lambda board: board.moves[0], gk.IllegalMoveError),
     ],
 )
-def test_a_fault_can_end_the_match_instead(agent, error, caplog):
+def test_an_agents_own_fault_raises_unless_it_is_to_lose(agent, error, caplog):
     with pytest.raises(error):
-        arena(agent, "greedy", on_fault="raise")
-    assert arena(agent, "greedy").losses == 8
+        arena(agent, "greedy")
+    assert arena(agent, "greedy", on_fault="lose").losses == 8
     assert "8 of 8 games were lost by a fault" in caplog.text
 
 
@@ -132,7 +132,7 @@ def test_a_fault_loses_only_the_games_that_it_is_in(kind):
         return exhausted(planes) if planes[:, :2, -1, -1].any() else uniform(planes)
 
     openings = ["i1 e5", "a9 a1 b9 c1 c9 e1 d9 g1"]
-    match = arena(kind(network), "greedy", games=3, opening=openings)
+    match = arena(kind(network), "greedy", games=3, opening=openings, on_fault="lose")
     assert ["fault" in game.meta for game in match.games] == [True, True, False]
 
 
@@ -153,9 +153,8 @@ def sleeper(board):
     ],
 )
 def test_a_fault_loses_the_game_and_is_reported(agent, fault):
-    match = arena(
-        agent, gk.agents.get("random"), games=2, timeout=0.04 if agent is sleeper else None
-    )
+    options = {"timeout": 0.04} if agent is sleeper else {"on_fault": "lose"}
+    match = arena(agent, gk.agents.get("random"), games=2, **options)
     assert fault in match.faults[0]
     assert match.games[0].result == "white"
     assert "faults" in repr(match)

@@ -113,9 +113,9 @@ def test_a_round_robin_from_shared_openings():
 
 def test_faults_are_shown_or_raised():
     players = {"broken": lambda board: 1 / 0, "random": "random"}
-    assert "8 lost by a fault" in repr(tournament(players))
+    assert "8 lost by a fault" in repr(tournament(players, on_fault="lose"))
     with pytest.raises(ZeroDivisionError):
-        tournament(players, on_fault="raise")
+        tournament(players)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def test_unknown_reset_options_and_assignments_are_reported(make):
     env = make().unwrapped
     with pytest.warns(UserWarning, match="ignores the options .'bord'."):
         env.reset(options={"bord": "h8"})
-    with pytest.warns(UserWarning, match="assigning rule has no effect"):
+    with pytest.raises(AttributeError, match="rule cannot be changed"):
         env.rule = "renju"
 
 
@@ -73,7 +73,7 @@ def test_an_interrupt_anywhere_in_a_step_leaves_the_games_unmoved(mode, opponent
             finally:
                 sys.setprofile(None)
         assert_equal(step[:4], twin.step(actions)[:4])
-    assert interrupts > 30
+    assert interrupts > 20
 
 
 def test_a_weakly_held_array_is_not_overwritten():

@@ -40,14 +40,15 @@ def solutions(method):
 def tree_searches(method):
     found = []
     for rule in RULES:
-        result = gk.MCTS(shape_evaluator, 32, method, "patterns").search(open_positions(rule))
+        mcts = gk.MCTS(shape_evaluator, 32, method, "patterns", value_scale=0.1)
+        result = mcts.search(open_positions(rule))
         found += [result.actions.tolist(), np.rint(result.value * 100).astype(int).tolist()]
     return fingerprint(found)
 
 
 def self_play(name):
-    player = gk.MCTS(shape_evaluator, 8, planes="patterns") if name == "mcts" else name
-    data = gk.generate(None, 6, "renju", player, 4, progress=False)
+    mcts = gk.MCTS(shape_evaluator, 8, planes="patterns", value_scale=0.1)
+    data = gk.generate(None, 6, "renju", mcts if name == "mcts" else name, 4, 0, progress=False)
     return len(data), fingerprint([game.moves for game in data.games()])
 
 

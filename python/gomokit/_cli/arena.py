@@ -13,6 +13,7 @@ import gomokit as gk
 from gomokit._cli import options as common
 from gomokit._cli import players
 from gomokit._support import starts
+from gomokit._support.setting import Setting
 from gomokit.records._write import check_writable
 
 
@@ -24,9 +25,8 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--anchor", help="the player rated 0 (default: greedy, or else the first)")
     parser.add_argument(
         "--on-fault",
-        default="lose",
         choices=["lose", "raise"],
-        help="whether an illegal move or a crash loses the game, or stops the match",
+        help="whether a fault loses the game or stops the match (default: only a program's loses)",
     )
     parser.add_argument("--save", metavar="FILE", help="write the games to a .sgf, .zip or .txt")
     for add in (common.add_game, common.add_series, common.add_budget, common.add_batch):
@@ -68,7 +68,7 @@ def run(options: Namespace) -> None:
 def _check_savable(options: Namespace, opening: Any, games: int) -> None:
     """Before the games are played, not after. Not every format holds set-up stones or passes."""
     check_writable(options.save, options.rule, games)
-    boards = starts.checked(opening, options.rule, options.size)
+    boards = starts.checked(opening, Setting.checked(options.rule, options.size))
     for board in boards if isinstance(boards, list) else []:
         if "pass" in board.moves or board.start != gk.Board(rule=board.rule, size=board.size):
             with TemporaryDirectory() as folder:

@@ -14,7 +14,8 @@ from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
 import gomokit as gk
-from gomokit.agents._base import Player
+from gomokit.agents._agent import Player
+from gomokit.agents._named import NAMES
 
 KINDS = (
     "random, blocker, greedy, engine, engine:NODES, engine:SECONDSs, MODULE:NAME, "
@@ -37,7 +38,7 @@ def read(texts: Sequence[str], options: Namespace) -> list[Player]:
 def one(text: str, options: Namespace, seed: int = 0) -> Player:
     if text == "engine" and (options.nodes, options.seconds) != (None, None):
         return gk.agents.Engine(options.nodes, options.seconds, seed)
-    if text in gk.agents._NAMES:
+    if text in NAMES:
         return text
     if budget := _BUDGET.fullmatch(text):
         nodes, seconds = budget.groups()
@@ -58,7 +59,7 @@ def printing_aside() -> AbstractContextManager[Any]:
 
 
 def _takes_seconds(text: str) -> bool:
-    is_program = not (text in gk.agents._NAMES or _BUDGET.fullmatch(text) or _is_imported(text))
+    is_program = not (text in NAMES or _BUDGET.fullmatch(text) or _is_imported(text))
     return text == "engine" or is_program
 
 

@@ -9,7 +9,7 @@ from gomokit._core import VERSION, Board
 from gomokit._gomocup import read_point, rule_named, write_point
 from gomokit._gomocup.clock import Clocked
 from gomokit._gomocup.streams import protocol_streams
-from gomokit.agents._base import Player
+from gomokit.agents._agent import Player
 
 _Point = tuple[int, int]
 

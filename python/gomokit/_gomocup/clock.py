@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-import copy
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gomokit import agents
 from gomokit._core import Board
-from gomokit._search.mcts import IN_EARNEST, MCTS
+from gomokit._search.mcts import MCTS
 from gomokit.agents import Engine, External
-from gomokit.agents._base import Player, ask, check_playable, is_batched
+from gomokit.agents._agent import Player, ask, check_playable
+from gomokit.agents._named import as_agent
 
 
 class Clocked:
     def __init__(self, player: Player) -> None:
-        self._agent: Any = player
-        if player == "engine":
-            self._agent = Engine(seconds=1e6)
-        elif isinstance(player, MCTS) and is_batched(player):
-            self._agent = copy.copy(player)
-            # As in a match. `search` would otherwise explore, as it does in self-play.
-            for option, value in IN_EARNEST.items():
-                setattr(self._agent, option, value)
-        self._batched = agents._batched(self._agent)
+        self._agent: Any = Engine(seconds=1e6) if player == "engine" else player
+        self._asked = as_agent(self._agent)
         self.knows_swap2 = isinstance(self._agent, Engine)
 
     def move(self, board: Board, game: int, nodes: int | None, seconds: float) -> int:
@@ -34,11 +26,11 @@ class Clocked:
             start = time.monotonic()
             self._agent._prepare(board)
             seconds = max(0, seconds - (time.monotonic() - start))
-        if type(self._batched).actions is MCTS.actions:
-            point = self._agent.search(board, seconds).actions
+        if isinstance(self._asked, MCTS):
+            point = self._asked._labels([board], [game], None, seconds)[0].action
         else:
             with self._limited(nodes, seconds):
-                [point] = ask(self._batched, [board.copy()], [game], None)
+                [point] = ask(self._asked, [board], [game], None)
         board.copy().play(action := board.action(point))
         return action
 

@@ -8,15 +8,15 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from gomokit import _core, agents
+from gomokit import _core
 from gomokit._core import Board
-from gomokit._gomocup import check_position
 from gomokit._matches.match import Match
 from gomokit._matches.referee import Referee
 from gomokit._support import inputs, starts
 from gomokit._support.progress import progress_bar
-from gomokit.agents import External
-from gomokit.agents._base import BatchAgent, Player, games_in_play, series_threads
+from gomokit._support.setting import Setting
+from gomokit.agents._agent import LibraryAgent, Player, Roster, SeriesHost
+from gomokit.agents._named import as_agent
 from gomokit.records import Game
 from gomokit.records._results import SIGN_RESULTS
 
@@ -34,20 +34,21 @@ def arena(
     threads: int | None = None,
     progress: bool = True,
     parallel: int | None = None,
-    on_fault: str = "lose",
+    on_fault: str | None = None,
 ) -> Match:
     """Plays `a` against `b`, each an agent or an agent's name. Each opening is played twice, with
-    `a` as Black and then as White. A list of openings is played in order, round and round.
+    `a` as Black and then as White. A list of openings is played in order, and repeated as needed.
 
-    An illegal move, an exception, or a move that took over `timeout` seconds loses that game, and
-    is listed in `faults`; with `on_fault="raise"` it ends the match with an error instead.
+    An `External` that fails, and a move that took over `timeout` seconds, lose that game, which is
+    listed in `faults`. Another agent's exception or illegal move raises. With `on_fault="lose"`
+    every fault loses, and with "raise" every one raises.
     `parallel` games are in play at once. Games that repeat others do not narrow the interval.
 
     >>> match = arena("greedy", "random", games=10, progress=False)
     >>> match.wins, match.score
     (10, 1.0)
     """
-    players = [agents._batched(player) for player in (a, b)]
+    players = [as_agent(a), as_agent(b)]
     terms = Terms.checked(games, rule, size, timeout, threads, parallel, on_fault)
     seed = inputs.seed(seed)
     with progress_bar(terms.games, "game", progress) as bar:
@@ -62,8 +63,7 @@ class Terms:
     """What the matches of a tournament have in common."""
 
     games: int
-    rule: str
-    size: int
+    setting: Setting
     referee: Referee
     threads: int | None
     parallel: int | None
@@ -77,66 +77,60 @@ class Terms:
         timeout: float | None,
         threads: int | None,
         parallel: int | None,
-        on_fault: str,
+        on_fault: str | None,
     ) -> Terms:
-        games, board = inputs.count("games", games, least=1), Board(rule=rule, size=size)
+        games, setting = inputs.count("games", games, least=1), Setting.checked(rule, size)
         if timeout is not None and not inputs.amount("timeout", timeout, math.inf):
             raise ValueError(f"timeout must be positive, not {timeout}")
-        inputs.check_choice("on_fault", on_fault, ["lose", "raise"])
+        inputs.check_choice("on_fault", on_fault, [None, "lose", "raise"])
         parallel = None if parallel is None else inputs.count("parallel", parallel, least=1)
         at_once = min(games, _core.thread_count(threads), parallel or games)
-        referee = Referee(timeout, on_fault == "raise", at_once)
-        return cls(games, board.rule, board.size, referee, threads, parallel)
+        referee = Referee(timeout, on_fault, at_once)
+        return cls(games, setting, referee, threads, parallel)
 
     def openings(
-        self, opening: starts.Opening, seed: int, players: Sequence[BatchAgent]
+        self, opening: starts.Opening, seed: int, players: Sequence[LibraryAgent]
     ) -> list[Board]:
         """The start of each game. One that a player cannot be told is refused, not lost."""
-        deciders = [decider for player in players for decider in player._deciders()]
-        has_external = any(isinstance(decider, External) for decider in deciders)
-        if has_external:
-            check_position(Board(rule=self.rule, size=self.size))
-        boards = starts.checked(opening, self.rule, self.size)
+        boards = starts.checked(opening, self.setting)
+        roster = Roster(self.setting, boards if isinstance(boards, list) else ())
+        for player in players:
+            player._player(roster)
         if not isinstance(boards, list):
             seeds = [inputs.child_seed(seed, pair) for pair in range(math.ceil(self.games / 2))]
-            boards = _core.opening_boards(self.rule, self.size, boards, seeds, self.threads)
-        for board in boards if has_external else []:
-            check_position(board)
+            boards = _core.opening_boards(self.setting, boards, seeds, self.threads)
         return [boards[index // 2 % len(boards)] for index in range(self.games)]
 
     def play(
         self,
-        players: Sequence[BatchAgent],
+        players: Sequence[LibraryAgent],
         names: Sequence[str],
         openings: list[Board],
         seed: int,
         count_games: Callable[[int], object],
     ) -> Match:
-        parallel = self.parallel
-        if parallel is None and any(isinstance(player, External) for player in players):
-            parallel = self.referee.threads
-        parallel = min(self.games, games_in_play(parallel, players, self.size))
+        roster = Roster(self.setting, hosts_all=self.referee.judges_every_move)
+        sides = [player._player(roster) for player in players]
+        parallel = min(self.games, roster.games_in_play(self.parallel, self.referee.threads))
         played: dict[int, Game] = {}
 
-        def take(finished: list[_core._Finished]) -> bool:
-            for index, board, result, fault, _ in finished:
+        def take(finished: list[_core.FinishedGame]) -> bool:
+            for game in finished:
+                index, board = game.number, game.board
                 meta = {"black": names[index % 2], "white": names[1 - index % 2]}
                 meta["opening"] = " ".join(openings[index].moves)
-                if fault:
+                if fault := game.fault:
                     meta["fault"] = f"{board.to_move} ({meta[board.to_move]}): {fault}"
-                record = self.rule, self.size, board.moves, SIGN_RESULTS[result], meta
+                record = *self.setting, board.moves, SIGN_RESULTS[game.result], meta
                 played[index] = Game(*record, start=board.start)
             count_games(len(finished))
             return True
 
         seeds = [inputs.child_seed(seed, index, 1) for index in range(self.games)]
-        fixtures = {"boards": openings, "seeds": seeds}
-        threads = series_threads(self.threads, players)
         with ExitStack() as stack:
-            seats = [self.referee.seat(player, stack) for player in players]
-            _core.play_series(
-                self.rule, self.size, seats, fixtures, take, parallel=parallel, threads=threads
-            )
+            ask = self.referee.asking(roster, stack)
+            host = SeriesHost(roster.evaluate, ask, take, parallel, self.threads or roster.threads)
+            _core.play_match(sides, openings, seeds, host)
         return Match(names[0], names[1], [played[index] for index in range(self.games)])
 
 

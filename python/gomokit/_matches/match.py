@@ -10,11 +10,13 @@ from functools import cached_property
 from statistics import NormalDist, fmean, pvariance
 
 from gomokit._support.markup import table
+from gomokit._support.stored import stored
 from gomokit.records import Game
 
 Z_95 = NormalDist().inv_cdf(0.975)
 
 
+@stored()
 @dataclass(frozen=True, repr=False)
 class Match:
     """What `arena` returns: the games between `a` and `b`, in pairs with `a` as Black first.

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
-from gomokit import agents
 from gomokit._matches import ratings
 from gomokit._matches.arena import Terms, name_of, warn_of_flaws
 from gomokit._matches.match import Match
 from gomokit._support import inputs, starts
 from gomokit._support.markup import table
 from gomokit._support.progress import progress_bar
-from gomokit.agents._base import Player
+from gomokit._support.stored import stored
+from gomokit.agents._agent import Player
+from gomokit.agents._named import as_agent
 
 _HEADER = ["player", "Elo", "95% from", "to", "score"]
 
 
+@stored()
 @dataclass(frozen=True, repr=False)
 class Tournament:
     """What `tournament` returns.
@@ -76,7 +78,7 @@ def tournament(
     threads: int | None = None,
     progress: bool = True,
     parallel: int | None = None,
-    on_fault: str = "lose",
+    on_fault: str | None = None,
 ) -> Tournament:
     """Plays a match of `games` games between each two players, all from the same openings, and
     fits a rating to each player.
@@ -89,7 +91,7 @@ def tournament(
     (['greedy', 'blocker', 'random'], 0.0)
     """
     named = _named(players)
-    names, entrants = list(named), [agents._batched(player) for player in named.values()]
+    names, entrants = list(named), list(map(as_agent, named.values()))
     if anchor is None:
         anchor = "greedy" if "greedy" in names else names[0]
     inputs.check_choice("anchor", anchor, names)

@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gomokit import _core
 from gomokit._core import Board
+from gomokit._search.options import Option, amount, count, flag
 from gomokit._support import inputs
-from gomokit.agents._base import THREADS, BatchAgent, Choice
+from gomokit._support.exclusive import exclusively
+from gomokit._support.setting import Setting
+from gomokit._support.stored import stored
+from gomokit.agents._agent import DEVICE_GAMES, THREADS, Choice, LibraryAgent, Roster
 from gomokit.agents._evaluator import Evaluator, answers, check_evaluator
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_MOST_SIMULATIONS = 10_000_000
-_METHODS = ["gumbel", "puct"]
-IN_EARNEST = {"noise": 0.0, "temperature": 0.0, "quick_share": 0.0, "reuse": False}
+# By default, no more games are in play than have trees of about this size.
+_TREE_BYTES = 2**30
 
 
+def _method(name: str, method: str) -> str:
+    inputs.check_choice(name, method, ["gumbel", "puct"])
+    return method
+
+
+@stored()
 @dataclass(frozen=True, eq=False)
 class SearchResult:
     """What a search found, with a row for each board.
@@ -40,13 +49,14 @@ class SearchResult:
     policy: NDArray[np.float32]
     value: NDArray[np.float32]
     full: NDArray[np.bool_]
-    # The defaults serve pickles that are older than these fields.
-    visits: NDArray[np.int64] = None  # type: ignore[assignment]
-    q: NDArray[np.float32] = None  # type: ignore[assignment]
-    prior: NDArray[np.float32] = None  # type: ignore[assignment]
+    visits: NDArray[np.int64]
+    q: NDArray[np.float32]
+    prior: NDArray[np.float32]
 
 
-class MCTS(BatchAgent):
+@stored()
+@dataclass(eq=False, repr=False)
+class MCTS(LibraryAgent):
     """Monte Carlo tree search. Each call of `evaluator` gets leaves from every unfinished search.
 
     Args:
@@ -63,7 +73,8 @@ class MCTS(BatchAgent):
         quick_share: Playout-cap randomisation: the share of searches that have no noise and only
             `quick_simulations`, by default a quarter of `simulations`.
         candidates, value_scale, visit_constant, rescale: Gumbel search's root moves, and how much
-            values count against logits; `rescale` stretches each node's values over [0, 1].
+            values count against logits; `rescale` stretches each node's values over [0, 1]. The
+            scale is 1 by default, or 0.1 with `rescale`.
         exploration: PUCT's constant.
         leaves: The most leaves from each tree in a call.
         pad: Whether batches are padded to a power of two, so that they have few shapes.
@@ -77,54 +88,30 @@ class MCTS(BatchAgent):
     'l8'
     """
 
-    def __init__(
-        self,
-        evaluator: Evaluator | None,
-        simulations: int = 64,
-        method: str = "gumbel",
-        planes: str | Sequence[str] = "stones",
-        seed: int | None = 0,
-        *,
-        noise: float | None = None,
-        temperature: float = 0.0,
-        symmetry: bool = False,
-        reuse: bool = True,
-        quick_share: float = 0.0,
-        quick_simulations: int | None = None,
-        candidates: int = 16,
-        value_scale: float = 0.1,
-        visit_constant: float = 50.0,
-        rescale: bool = False,
-        exploration: float = 1.5,
-        threads: int | None = None,
-        leaves: int = 1,
-        pad: bool = False,
-    ) -> None:
-        super().__init__(seed)
-        self.evaluator, self.planes = (
-            None if evaluator is None else check_evaluator(evaluator),
-            inputs.planes(planes),
-        )
-        self._forest, self._searches = _core.Forest(), 0
-        self._configure(
-            simulations=simulations,
-            method=method,
-            noise=noise,
-            temperature=temperature,
-            symmetry=symmetry,
-            reuse=reuse,
-            quick_share=quick_share,
-            quick_simulations=quick_simulations,
-            candidates=candidates,
-            value_scale=value_scale,
-            visit_constant=visit_constant,
-            rescale=rescale,
-            exploration=exploration,
-            threads=threads,
-            leaves=leaves,
-            pad=pad,
-        )
-        self._shown_planes()
+    evaluator: Evaluator | None
+    simulations: Option[int] = Option(64, count(10_000_000))
+    method: Option[str] = Option("gumbel", _method)
+    planes: Option[str | Sequence[str]] = Option("stones", lambda _, names: inputs.planes(names))
+    seed: Option[Any] = Option(0, lambda _, seed: inputs.seed(seed))
+    _: KW_ONLY
+    noise: Option[Any] = Option(None, amount(), lambda one: 0.25 if one.method == "puct" else 1.0)
+    temperature: Option[float] = Option(0.0, amount())
+    symmetry: Option[bool] = Option(False, flag)
+    reuse: Option[bool] = Option(True, flag)
+    quick_share: Option[float] = Option(0.0, amount(0.99))
+    quick_simulations: Option[Any] = Option(None, count(), lambda one: one.simulations // 4 or 1)
+    candidates: Option[int] = Option(16, count(1000))
+    value_scale: Option[Any] = Option(None, amount(), lambda one: 0.1 if one.rescale else 1.0)
+    visit_constant: Option[float] = Option(50.0, amount())
+    rescale: Option[bool] = Option(False, flag)
+    exploration: Option[float] = Option(1.5, amount())
+    threads: Option[int | None] = Option(None, count())
+    leaves: Option[int] = Option(1, count(65_536))
+    pad: Option[bool] = Option(False, flag)
+
+    def __post_init__(self) -> None:
+        self._searches = 0
+        self._check()
 
     def search(self, boards: Board | Iterable[Board], seconds: float | None = None) -> SearchResult:
         """Searches boards of one rule and size. One board in gives no batch axis out.
@@ -136,132 +123,97 @@ class MCTS(BatchAgent):
             found = self.search([boards], seconds)
             return SearchResult(*(array[0] for array in vars(found).values()))
         boards = inputs.boards(boards)
-        first = inputs.child_seed(inputs.seed(self.seed), self._searches)
-        games = [(index, (first + index) % 2**64) for index in range(len(boards))]
-        forest = self._forest if self._options["reuse"] else _core.Forest()
-        result = self._run(forest, boards, games, self._options, seconds, None)
+        first = inputs.child_seed(self.seed, self._searches)
+        seeds = [(first + index) % 2**64 for index in range(len(boards))]
+        result = self._search(boards, seeds, True, seconds, None)
         self._searches += 1
         return result
 
     def actions(self, boards: Sequence[Board], seeds: Sequence[int]) -> list[int]:
-        options = {**self._options, **IN_EARNEST}
-        actions: list[int] = self._fresh(boards, seeds, options, THREADS.get()).actions.tolist()
-        return actions
+        return [choice.action for choice in self._labels(list(boards), seeds, THREADS.get())]
 
-    def _choices(
-        self, boards: list[Board], seeds: Sequence[int], threads: int | None
-    ) -> list[Choice]:
-        found = self._fresh(boards, seeds, self._options, threads)
-        rows = zip(
-            found.actions.tolist(), found.policy, found.value.tolist(), found.full, strict=True
-        )
-        return [Choice(a, dense if is_full else None, value) for a, dense, value, is_full in rows]
-
-    def _native(self, in_earnest: bool) -> dict[str, Any] | None:
-        options = {**self._options, **(IN_EARNEST if in_earnest else {})}
-        return {
-            "options": options,
-            "planes": self._shown_planes(),
-            "reuse": options["reuse"],
-            "seed": inputs.seed(self.seed),
-            "evaluate": lambda planes: (*self._evaluate(planes), []),
-        }
-
-    def _most_threads(self) -> int | None:
-        threads: int | None = self._options["threads"]
-        return threads
-
-    def _tree_bytes(self, size: int) -> int:
-        # A kept subtree adds about half, and each leaf that waits has its planes.
-        options = self._options
-        nodes = 1.5 * options["simulations"] + 32 * options["leaves"]
-        return int(nodes * (4 * size**2 + 200))
-
-    def _fresh(
+    def _labels(
         self,
-        boards: Sequence[Board],
-        seeds: Sequence[int],
-        options: dict[str, Any],
-        threads: int | None,
-    ) -> SearchResult:
-        games = list(enumerate(self._move_seeds(boards, seeds).tolist()))
-        return self._run(_core.Forest(), list(boards), games, options, None, threads)
-
-    def _run(
-        self,
-        forest: _core.Forest,
         boards: list[Board],
-        games: list[tuple[int, int]],
-        options: dict[str, Any],
+        seeds: Sequence[int],
+        threads: int | None,
+        seconds: float | None = None,
+    ) -> list[Choice]:
+        own = _core.move_seeds(self.seed, boards, seeds).tolist()
+        found = self._search(boards, own, False, seconds, threads)
+        return list(map(Choice, found.actions.tolist(), found.policy, found.value.tolist()))
+
+    def _search(
+        self,
+        boards: list[Board],
+        seeds: list[int],
+        explore: bool,
         seconds: float | None,
         threads: int | None,
     ) -> SearchResult:
-        limits = seconds, threads or options["threads"]
-        found = forest.search(boards, games, self._evaluate, self._shown_planes(), options, *limits)
-        return SearchResult(*found)
+        setting = Setting.of(_core.Batch.of_boards(boards, None, None))
+        player = self._player(Roster(setting, explore=explore))
+        forest = self._forest if explore and self.reuse else _core.Forest()
+        limits = seconds, threads or self.threads
+        return SearchResult(**forest.search(player, boards, seeds, self._evaluate, *limits))
 
-    def _evaluate(self, planes: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
+    def _player(self, roster: Roster) -> _core.Player:
+        self._check()
+        roster.threads = min(filter(None, [roster.threads, self.threads]), default=None)
+        # A kept subtree adds about half, and each leaf that waits has its planes.
+        nodes = 1.5 * self.simulations + 32 * self.leaves
+        games = int(_TREE_BYTES / (nodes * (4 * roster.setting.size**2 + 200)))
+        evaluator = _core.Evaluator.network()
+        if self.evaluator is not None or roster.hosts_all:
+            hosted = roster.hosted(self, max(1, min(DEVICE_GAMES, games)))
+            if roster.hosts_all:
+                return hosted
+            host = len(roster.hosts) - 1
+            evaluator = _core.Evaluator.hosted(host, self.planes, roster.setting.rule)
+        return _core.Player.tree(self, evaluator, self.seed, roster.explore)
+
+    def _evaluate(self, planes: NDArray[np.float32]) -> _core.Evaluations:
         assert self.evaluator is not None
-        return answers(self.evaluator, planes, self._options["pad"])
+        with exclusively(self.evaluator):
+            return _core.Evaluations(*answers(self.evaluator, planes, self.pad))
 
-    def _shown_planes(self) -> str | Sequence[str] | None:
-        """`None` tells the core to use the built-in network."""
+    def _check(self) -> None:
+        """Refuses options that do not go together."""
+        inputs.count("quick_simulations", self.quick_simulations, 1, self.simulations)
+        inputs.amount("noise", self.noise, 1 if self.method == "puct" else 1e6)
         if self.evaluator is not None:
-            return self.planes
-        if self.planes != "stones" or self._options["pad"]:
+            check_evaluator(self.evaluator)
+        elif self.planes != "stones" or self.pad:
             raise ValueError(
                 "planes and pad are for an evaluator; the built-in network has its own"
             )
-        return None
-
-    def _configure(self, **given: Any) -> None:
-        """`given` keeps the `None` of a default that follows another option."""
-        vars(self).update(_options=_checked(given), _given=given)
 
     def _settings(self) -> dict[str, Any]:
-        # Shards store these. What cannot change a game is left out, and so is the usual one leaf.
-        options = {**self._options, "planes": self._shown_planes(), "seed": self.seed}
-        unstored = ["threads", "pad", *(["leaves"] if options["leaves"] == 1 else [])]
-        return {name: value for name, value in options.items() if name not in unstored}
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in vars(self).get("_options", ()):
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        return self._options[name]
+        names = [name for name in _OPTIONS if name not in ("threads", "pad")]
+        network = "built-in" if self.evaluator is None else "own"
+        return {name: getattr(self, name) for name in names} | {"network": network}
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in vars(self).get("_options", ()):
-            self._configure(**{**self._given, name: value})
-            return
+        before = dict(vars(self))
         super().__setattr__(name, value)
         if name in ("evaluator", "planes"):  # The kept trees hold another network's answers.
             self._forest = _core.Forest()
+        if name in _OPTIONS and "_searches" in before:
+            try:
+                self._check()
+            except ValueError:
+                vars(self).update(before)
+                raise
 
     def __repr__(self) -> str:
-        return "MCTS(simulations={simulations}, method={method!r})".format_map(self._options)
+        return f"MCTS(simulations={self.simulations}, method={self.method!r})"
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts without trees."""
-        return {**vars(self), "_forest": None}
+        return vars(self) | {"_forest": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _forest=_core.Forest())
-        if "_given" not in state:  # The first release kept two options apart, and lacked two.
-            apart = {name: vars(self).pop(f"_{name}") for name in ("reuse", "threads")}
-            self._configure(**self._options, **apart, leaves=1, pad=False)
 
 
-def _checked(given: dict[str, Any]) -> dict[str, Any]:
-    inputs.check_choice("method", given["method"], _METHODS)
-    _core.thread_count(given["threads"])
-    simulations = inputs.count("simulations", given["simulations"], 1, _MOST_SIMULATIONS)
-    usual_noise, most_noise = (1.0, 1e6) if given["method"] == "gumbel" else (0.25, 1.0)
-    usual = {"noise": usual_noise, "quick_simulations": max(1, simulations // 4)}
-    options = {**given, **{name: usual[name] for name in usual if given[name] is None}}
-    amounts = {"noise": most_noise, "quick_share": 0.99}
-    amounts |= dict.fromkeys(["temperature", "value_scale", "visit_constant", "exploration"], 1e6)
-    counts = {"quick_simulations": simulations, "candidates": 1000, "leaves": 65_536}
-    options |= {name: inputs.amount(name, options[name], most) for name, most in amounts.items()}
-    options |= {name: inputs.count(name, options[name], 1, most) for name, most in counts.items()}
-    options |= {name: bool(options[name]) for name in ("symmetry", "reuse", "rescale", "pad")}
-    return {**options, "simulations": simulations}
+_OPTIONS = [name for name, member in vars(MCTS).items() if isinstance(member, Option)]

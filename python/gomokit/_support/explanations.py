@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from gomokit._support.stored import stored
 
+
+@stored()
 class Shape(NamedTuple):
     """One of `gomokit.shape_names`, whose it is, and its stones in order along their line."""
 
@@ -14,6 +17,7 @@ class Shape(NamedTuple):
     stones: list[str]
 
 
+@stored()
 class Row(NamedTuple):
     """What a black stone would make on one line. The stone is among `stones`.
 
@@ -27,6 +31,7 @@ class Row(NamedTuple):
     extensions: dict[str, str | None]
 
 
+@stored()
 @dataclass(frozen=True)
 class Explanation:
     """Why a point is or is not forbidden for Black. Its `str` is `text`.

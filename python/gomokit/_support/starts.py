@@ -8,17 +8,17 @@ from typing import Any, SupportsIndex, TypeAlias
 from gomokit import _core
 from gomokit._core import Board
 from gomokit._support import inputs
+from gomokit._support.setting import Setting
 
 Opening: TypeAlias = int | str | Board | Iterable[Any] | None
 
 # An environment restarts games far faster than a search could find openings for them.
 _BOOK_SIZE = 256
-_BOOKS: dict[tuple[str, int], list[Board]] = {}
+_BOOKS: dict[Setting, list[Board]] = {}
 
 
-def checked(opening: Opening, rule: str, size: int | None) -> int | str | list[Board]:
+def checked(opening: Opening, setting: Setting) -> int | str | list[Board]:
     """A number of random stones, "balanced", or the listed openings as boards."""
-    Board(rule=rule, size=size)  # A bad rule or size is not the fault of any opening.
     if isinstance(opening, str):
         if opening == "balanced":
             return opening
@@ -33,45 +33,36 @@ def checked(opening: Opening, rule: str, size: int | None) -> int | str | list[B
                 'opening must be None, an integer, "balanced" or a list of move strings, '
                 f"not {opening!r}"
             )
-        _core.opening_boards(rule, size, stones, [], 1)
+        _core.opening_boards(setting, stones, [], 1)
         return int(stones)
-    boards = [board(f"opening {index}", moves, rule, size) for index, moves in enumerate(opening)]
-    _core.opening_boards(rule, size, boards, [], 1)
+    boards = [board(f"opening {index}", moves, setting) for index, moves in enumerate(opening)]
+    _core.opening_boards(setting, boards, [], 1)
     return boards
 
 
-def board(name: str, moves: Any, rule: str, size: int | None) -> Board:
+def board(name: str, moves: Any, setting: Setting) -> Board:
     """Moves or a board as a board of its own. An error begins with `name`."""
     if not isinstance(moves, Board):
         try:
-            return Board(moves, rule, size)
+            return setting.board(moves)
         except (TypeError, ValueError) as error:
             raise type(error)(f"{name}: {error}") from None
-    usual = Board(rule=rule, size=size)
-    if (moves.rule, moves.size) != (usual.rule, usual.size):
-        raise ValueError(
-            f"{name}: the board must be {rule} on size {usual.size}, "
-            f"not {moves.rule} on size {moves.size}"
-        )
+    if Setting.of(moves) != setting:
+        raise ValueError(f"{name}: the board must be {setting}, not {Setting.of(moves)}")
     return moves.copy()
 
 
-def balanced(
-    count: int, rule: str, size: int | None, seed: int | None, threads: int | None
-) -> list[Board]:
+def balanced(count: int, setting: Setting, seed: int | None, threads: int | None) -> list[Board]:
     first = inputs.seed(seed)
     seeds = [inputs.child_seed(first, index) for index in range(inputs.count("count", count))]
-    return _core.opening_boards(rule, size, "balanced", seeds, threads)
+    return _core.opening_boards(setting, "balanced", seeds, threads)
 
 
-def for_environment(
-    opening: Opening, rule: str, size: int | None, threads: int | None
-) -> int | list[Board]:
-    start = checked(opening, rule, size)
+def for_environment(opening: Opening, setting: Setting, threads: int | None) -> int | list[Board]:
+    start = checked(opening, setting)
     if not isinstance(start, str):
         return start
-    setting = rule, Board(rule=rule, size=size).size
     if setting not in _BOOKS:
-        found = balanced(_BOOK_SIZE, *setting, 0, threads)
+        found = balanced(_BOOK_SIZE, setting, 0, threads)
         _BOOKS[setting] = [one.transformed(k) for one in found for k in range(8)]
     return _BOOKS[setting]

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, cast
 from gomokit import _core
 from gomokit._core import Board
 from gomokit._support import inputs
-from gomokit.agents._base import Native, check_playable
-from gomokit.agents._weights import Weights
+from gomokit._support.stored import stored
+from gomokit.agents._agent import NativeAgent, check_playable
+from gomokit.agents._weights_file import Weights
 
 if TYPE_CHECKING:
     from gomokit._search.results import Analysis
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 _NODES = 10_000
 
 
-class Engine(Native):
+@stored("gomokit.agents")
+class Engine(NativeAgent):
     """Plays by the search of `gomokit.analyse`, by default with 10,000 nodes a move.
 
     `seed` decides its ties. With `nodes` alone, the same board always gets the same move; with
@@ -30,13 +32,6 @@ class Engine(Native):
     >>> board.name(Engine(nodes=1000)(board))
     'l8'
     """
-
-    # These also serve older pickles.
-    workers = 1
-    _weights: Weights | None = None
-    # What its analyses have found, and what its moves have.
-    _analysed: _core.Memory | None = None
-    _played: _core.Memory | None = None
 
     def __init__(
         self,
@@ -53,7 +48,7 @@ class Engine(Native):
         self.seconds = None if seconds is None else inputs.amount("seconds", seconds)
         self.workers = inputs.count("workers", workers, least=1)
         self.weights = weights
-        Native.actions(self, [], [])  # Refuses a bad budget now, not in the middle of a game.
+        self._native()  # Refuses a bad budget now, not in the middle of a game.
 
     @property
     def weights(self) -> str | os.PathLike[str] | None:
@@ -63,7 +58,9 @@ class Engine(Native):
     @weights.setter
     def weights(self, path: str | os.PathLike[str] | None) -> None:
         self._weights = None if path is None else Weights.read(path)
-        self._analysed = self._played = None
+        # What its analyses have found, and apart from that what its moves have.
+        self._analysed: _core.Memory | None = None
+        self._played: _core.Memory | None = None
 
     def analyse(
         self,
@@ -105,34 +102,38 @@ class Engine(Native):
         It places three level stones on an empty board, and two more if three are level.
         """
         check_playable(board)
-        seats, area = _core.Seats.in_swap2(board), board.size**2
-        plan = seats.plan(self._for_the_core())
+        game, area = _core.OpeningGame.in_swap2(board), board.size**2
+        plan = game.plan(self._native())
         if plan == [area + 2]:
-            plan = seats.after(area + 2).plan(self._for_the_core())
+            plan = game.after(area + 2).plan(self._native())
         return plan if plan[0] < area else ["black", "white"][plan[0] - area]
 
     def _settings(self) -> dict[str, Any]:
         """Read at each move, so that assignments take effect."""
         nodes = _NODES if self.nodes is None and self.seconds is None else self.nodes
-        settings = {"nodes": nodes, "seconds": self.seconds, "seed": inputs.seed(self.seed)}
-        # Datasets store these, and those of a single worker have no such entry.
-        if (workers := inputs.count("workers", self.workers, least=1)) > 1:
-            settings["workers"] = workers
-        return settings | ({"weights": self._weights.digest} if self._weights else {})
+        return {
+            "nodes": nodes,
+            "seconds": self.seconds,
+            "seed": inputs.seed(self.seed),
+            "workers": inputs.count("workers", self.workers, least=1),
+            "weights": self._weights.digest if self._weights else None,
+        }
 
     def _network(self) -> _core.Weights | None:
         return self._weights.network if self._weights else None
 
-    def _for_the_core(self) -> dict[str, Any]:
-        extras: dict[str, Any] = {"network": self._network()}
+    def _native(self) -> _core.Player:
         if self.seconds is not None:
-            extras["memory"] = self._played = self._played or _core.Memory()
-        return self._settings() | extras
+            self._played = self._played or _core.Memory()
+        memory = None if self.seconds is None else self._played
+        options: dict[str, Any] = self._settings() | {"weights": self._network()}
+        return _core.Player.engine(**options, memory=memory)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy starts with nothing remembered."""
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if name not in ("_analysed", "_played")
-        }
+        """A copy needs no file, and starts with nothing remembered."""
+        weights = self._weights and (self._weights.path, self._weights.contents)
+        return vars(self) | {"_weights": weights, "_analysed": None, "_played": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        weights = state["_weights"] and Weights(*state["_weights"])
+        vars(self).update(state, _weights=weights, _analysed=None, _played=None)

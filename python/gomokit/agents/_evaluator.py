@@ -20,6 +20,7 @@ Evaluator: TypeAlias = "Callable[[NDArray[np.float32]], Sequence[Any]]"
 
 # With `pad`, a batch has a power of two of rows, and at least this many.
 _LEAST_PADDED = 16
+_MOST_UNPROVEN = 1 - 2.0**-24
 _FLOAT = np.dtype(np.float32)
 
 
@@ -50,6 +51,11 @@ def answers(
         values = _floats("values", values, [(rows,), (rows, 1)])
     _core.check_answers(logits, values)
     return (logits[:count], values[:count]) if rows > count else (logits, values)
+
+
+def unproven(values: Any) -> Any:
+    """Values kept inside -1 and 1, which mean proofs, even as float32."""
+    return np.clip(values, -_MOST_UNPROVEN, _MOST_UNPROVEN)
 
 
 def heads(answer: Any) -> tuple[Any, Any]:

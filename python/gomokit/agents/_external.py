@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import logging
-import math
 import os
 import shlex
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from gomokit import _core
 from gomokit._core import Board
 from gomokit._gomocup import EngineError, check_position
 from gomokit._support.inputs import amount
-from gomokit.agents._base import BatchAgent, Choice, check_playable, plain_choices
+from gomokit._support.stored import stored
+from gomokit.agents._agent import Choice, LibraryAgent, Roster, check_playable, one_hot_choices
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -26,7 +26,8 @@ __all__ = ["EngineError", "External"]
 _RAPFI_SCALE = 200.0
 
 
-class External(BatchAgent):
+@stored("gomokit.agents")
+class External(LibraryAgent):
     """A Gomocup engine, run as a child process without a shell. It starts at its first move.
 
     Args:
@@ -41,13 +42,6 @@ class External(BatchAgent):
     After a failure the next move starts a new process. `close`, the end of a `with` block, or
     dropping the agent stops the process and any that it started.
     """
-
-    _FILLS_A_DEVICE = False
-    # These also serve older pickles.
-    scale = _RAPFI_SCALE
-    _manager: Manager | None = None
-    _setting: object = None
-    _has_warned = _is_abandoned = False
 
     def __init__(
         self,
@@ -66,12 +60,14 @@ class External(BatchAgent):
         # Otherwise it would be looked for in `cwd`, or on the PATH.
         if os.path.isfile(program) and (cwd if os.path.dirname(program) else not self._exists()):
             self.command[0] = os.path.abspath(program)
-        self._info = [f"INFO {key} {value}" for key, value in (info or {}).items()]
-        if not all(line.isprintable() for line in self._info):
-            raise ValueError("each key and value of info must be printable text on one line")
+        self.info = dict(info or {})
+        self._info_lines()
         self.seconds, self.grace = amount("seconds", seconds), amount("grace", grace)
         self.startup, self.cwd, self.scale = amount("startup", startup), cwd, scale
         self._scale()
+        self._manager: Manager | None = None
+        self._started_with: object = None
+        self._is_abandoned = False
 
     def analyse(self, board: Board) -> Analysis:
         """The engine's move, with the value, line, depth and nodes that it printed on the way.
@@ -106,33 +102,35 @@ class External(BatchAgent):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy gets a process of its own."""
-        return {**vars(self), "_manager": None}
+        return vars(self) | {"_manager": None, "_started_with": None, "_is_abandoned": False}
 
     def __repr__(self) -> str:
         return f"External({shlex.join(self.command)!r}, seconds={self.seconds})"
 
-    def _choices(
+    def _player(self, roster: Roster) -> _core.Player:
+        for board in roster.setting.board(), *roster.starts:
+            check_position(board)
+        return roster.hosted(self, is_program=True)
+
+    def _labels(
         self, boards: list[Board], seeds: Sequence[int], threads: int | None
     ) -> list[Choice]:
         found = [self.analyse(board) for board in boards]
-        if any(math.isnan(one.value) for one in found) and not self._has_warned:
-            self._has_warned = True
-            logging.getLogger("gomokit").warning(
-                "%s printed no value for some positions; theirs is that of gomokit.evaluate",
-                self.command[0],
-            )
-        choices = plain_choices(boards, [one.best for one in found])
-        return [
-            choice if math.isnan(one.value) else choice._replace(value=one.value)
-            for choice, one in zip(choices, found, strict=True)
-        ]
+        choices = one_hot_choices(boards, [one.best for one in found])
+        return [ours._replace(value=own.value) for ours, own in zip(choices, found, strict=True)]
 
     def _exists(self) -> bool:
         return shutil.which(self.command[0]) is not None
 
     def _settings(self) -> dict[str, Any]:
-        scale = {} if self.scale == _RAPFI_SCALE else {"scale": self.scale}
-        return {"command": self.command, "seconds": self.seconds, "info": self._info, **scale}
+        names = "command", "seconds", "scale"
+        return {name: getattr(self, name) for name in names} | {"info": self._info_lines()}
+
+    def _info_lines(self) -> list[str]:
+        lines = [f"INFO {key} {value}" for key, value in (self.info or {}).items()]
+        if not all(line.isprintable() for line in lines):
+            raise ValueError("each key and value of info must be printable text on one line")
+        return lines
 
     def _limits(self) -> tuple[float, float, float]:
         """Read at each move, so that assignments take effect."""
@@ -148,10 +146,11 @@ class External(BatchAgent):
         from gomokit._gomocup.manager import Manager
 
         check_position(board)
-        setting = board.rule, board.size, list(self.command), self.cwd
-        if self._manager is None or self._setting != setting:
+        wanted = board.rule, board.size, list(self.command), self.cwd, self._info_lines()
+        if self._manager is None or self._started_with != wanted:
             self.close()
-            self._manager, self._setting = Manager(self.command, self.cwd, self._info), setting
+            self._manager = Manager(self.command, self.cwd, self._info_lines())
+            self._started_with = wanted
         if self._is_abandoned:
             self._manager.abandon()
         return self._manager

@@ -11,14 +11,17 @@ from gomokit import _core
 from gomokit._arrays.batch import feature_planes, legal_masks
 from gomokit._core import Board, IllegalMoveError
 from gomokit._support import inputs
-from gomokit.agents._base import THREADS, BatchAgent, Choice
-from gomokit.agents._evaluator import Evaluator, answers, check_evaluator
+from gomokit._support.exclusive import exclusively
+from gomokit._support.stored import stored
+from gomokit.agents._agent import DEVICE_GAMES, THREADS, Choice, LibraryAgent, Roster
+from gomokit.agents._evaluator import Evaluator, answers, check_evaluator, unproven
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class Policy(BatchAgent):
+@stored("gomokit.agents")
+class Policy(LibraryAgent):
     """Plays the legal move with the evaluator's highest logit, without search; or, with a
     `temperature`, draws it from the softmax of `logits / temperature`.
 
@@ -43,13 +46,16 @@ class Policy(BatchAgent):
     def actions(self, boards: Sequence[Board], seeds: Sequence[int]) -> list[int]:
         return self._judge(list(boards), seeds, THREADS.get())[0]
 
-    def _choices(
+    def _player(self, roster: Roster) -> _core.Player:
+        return roster.hosted(self, DEVICE_GAMES)
+
+    def _labels(
         self, boards: list[Board], seeds: Sequence[int], threads: int | None
     ) -> list[Choice]:
         actions, logits, values = self._judge(boards, seeds, threads)
         odds = np.exp(logits, dtype=np.float64)
         policy = (odds / odds.sum(1, keepdims=True)).astype(np.float32)
-        return list(map(Choice, actions, policy, values.clip(-1, 1).tolist()))
+        return list(map(Choice, actions, policy, unproven(values).tolist()))
 
     def _judge(
         self, boards: list[Board], seeds: Sequence[int], threads: int | None
@@ -58,7 +64,8 @@ class Policy(BatchAgent):
         if not boards:
             return [], np.empty((0, 0)), np.empty(0)
         planes = feature_planes(boards, self.planes, np.float32, threads=threads)
-        raw, values = answers(self.evaluator, planes)
+        with exclusively(self.evaluator):
+            raw, values = (head.copy() for head in answers(self.evaluator, planes))
         legal = legal_masks(boards, threads=threads)
         if not legal.any(1).all():
             raise IllegalMoveError("there is no move: the game is over")
@@ -68,7 +75,7 @@ class Policy(BatchAgent):
         if not inputs.amount("temperature", self.temperature):
             return logits.argmax(1).tolist(), logits, values
         totals = np.exp(logits.astype(np.float64) / self.temperature).cumsum(1)
-        draws = 0.999999 * _core.uniforms(self._move_seeds(boards, seeds))
+        draws = 0.999999 * _core.uniforms(_core.move_seeds(inputs.seed(self.seed), boards, seeds))
         return (totals > draws[:, None] * totals[:, -1:]).argmax(1).tolist(), logits, values
 
     def _settings(self) -> dict[str, Any]:

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
-import numpy as np
-
-from gomokit import _core, agents
+from gomokit import _core
 from gomokit._core import Board
 from gomokit._support import inputs
-from gomokit.agents._base import THREADS, BatchAgent, Player, ask
+from gomokit._support.attributes import fixed
+from gomokit._support.stored import stored
+from gomokit.agents._agent import THREADS, Choice, LibraryAgent, Player, Roster, ask, described
+from gomokit.agents._named import as_agent
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
-
-class Pool(BatchAgent):
+@stored("gomokit.agents")
+class Pool(LibraryAgent):
     """Draws one of `members` for each game, in proportion to `weights`, and keeps it for that game.
 
     Each member is asked once for all the games that wait for it. In an environment,
@@ -34,11 +33,11 @@ class Pool(BatchAgent):
         *,
         seed: int | None = 0,
     ) -> None:
-        super().__init__(seed)
+        vars(self)["seed"] = inputs.seed(seed)
         if isinstance(members, str) or not isinstance(members, Iterable):
             raise TypeError(f"members must be a list of agents or names, not {members!r}")
         self._members = tuple(members)
-        self._agents = [agents._batched(member) for member in self._members]
+        self._agents = list(map(as_agent, self._members))
         given = [1.0] * len(self._agents) if weights is None else list(weights)
         odds = [inputs.amount("a weight", weight, 1e300) for weight in given]
         if len(odds) != len(self._agents):
@@ -57,24 +56,46 @@ class Pool(BatchAgent):
         return self._weights
 
     def actions(self, boards: Sequence[Board], seeds: Sequence[int]) -> list[Any]:
-        drawn, actions = self._drawn(seeds), np.empty(len(boards), object)
-        for member in np.unique(drawn).tolist():
-            games = np.flatnonzero(drawn == member).tolist()
+        return self._from_members(ask, boards, seeds, THREADS.get())
+
+    def _labels(
+        self, boards: list[Board], seeds: Sequence[int], threads: int | None
+    ) -> list[Choice]:
+        return self._from_members(lambda one, *games: one._labels(*games), boards, seeds, threads)
+
+    def _from_members(
+        self,
+        question: Callable[..., list[Any]],
+        boards: Sequence[Board],
+        seeds: Sequence[int],
+        threads: int | None,
+    ) -> list[Any]:
+        """Puts `question` once to each member, about the games that it plays."""
+        stand_ins = [_core.Player.hosted(0)] * len(self._agents)
+        drawn = _core.Player.pool(stand_ins, self._weights, self.seed).members(seeds)
+        answers: dict[int, Any] = {}
+        for member in sorted(set(drawn)):
+            games = [game for game, one in enumerate(drawn) if one == member]
             own = [boards[game] for game in games], [seeds[game] for game in games]
-            answers = ask(self._agents[member], *own, THREADS.get())
-            actions[games] = np.fromiter(answers, object, len(games))
-        return list(actions)
+            answers |= zip(games, question(self._agents[member], *own, threads), strict=True)
+        return [answers[game] for game in range(len(boards))]
 
-    def _drawn(self, seeds: Sequence[int] | NDArray[np.uint64]) -> NDArray[np.intp]:
-        """The member of each game. Its seed lasts as long as the game, so nothing is remembered."""
-        own = np.uint64(inputs.child_seed(self.seed, len(self._agents)))
-        totals = np.cumsum(self._weights)
-        draws = _core.uniforms(np.asarray(seeds, np.uint64) ^ own)
-        return np.searchsorted(totals / totals[-1], draws, side="right")
-
-    def _deciders(self) -> list[BatchAgent]:
-        return [decider for agent in self._agents for decider in agent._deciders()]
+    def _player(self, roster: Roster) -> _core.Player:
+        members = [agent._player(roster) for agent in self._agents]
+        return _core.Player.pool(members, self._weights, self.seed)
 
     def _settings(self) -> dict[str, Any]:
-        members = [repr(agent) for agent in self._agents]
-        return {"members": members, "weights": self._weights, "seed": self.seed}
+        members = list(map(described, self._agents))
+        return {"members": members, "chances": self._weights, "seed": self.seed}
+
+    def _refusal(self, name: str) -> str:
+        return fixed(self, name)
+
+    def __repr__(self) -> str:
+        return f"Pool({list(self._members)}, weights={self._weights}, seed={self.seed})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_agents": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _agents=list(map(as_agent, state["_members"])))

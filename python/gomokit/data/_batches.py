@@ -87,7 +87,7 @@ class Pool:
         """Each column of `picks` is a part's place, a row of its shard, and a symmetry."""
         extras = layout.extras
         fields = _core.samples(
-            layout.rule, layout.size, self._shards, picks, layout.planes, layout.dtype, extras
+            (layout.rule, layout.size), self._shards, picks, layout.planes, layout.dtype, extras
         )
         if "game" in extras:
             fields[len(Batch._fields) + extras.index("game")] += self._shifts[picks[0]]
@@ -122,12 +122,6 @@ class Batches:
     def __getstate__(self) -> dict[str, Any]:
         """A loader may send it to its workers after a look at the first batch."""
         return {**vars(self), "_rest": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "layout" not in state:  # The first release had neither extras nor `decided`.
-            layout = Layout.checked(state["data"], state.pop("planes"), state.pop("dtype"), ())
-            state |= {"layout": layout, "decided": True}
-        vars(self).update(state)
 
     def __next__(self) -> Batch:
         self._rest = self._rest or iter(self)

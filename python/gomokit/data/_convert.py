@@ -10,15 +10,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from gomokit import _core, agents
+from gomokit import _core
 from gomokit._core import Board
 from gomokit._support.files import full_path, holds_shards
 from gomokit._support.progress import progress_bar
-from gomokit.agents._base import Player
+from gomokit.agents._agent import Player, described
+from gomokit.agents._named import as_agent
 from gomokit.data._dataset import Dataset
 from gomokit.data._folder import write_whole
 from gomokit.data._labelling import Labeller
-from gomokit.data._selfplay import player_settings
 from gomokit.data._shard import DatasetError, Piece, Shard, encode_whole, engine_of
 from gomokit.data._table import MOST_MOVES, games_in, table_of, with_labels
 from gomokit.records import Game, RecordError, read_games, write_games
@@ -67,7 +67,7 @@ def convert(
             "a new dataset would lose the labels of this one; ask for new labels, or call its save"
         )
     _core.thread_count(threads)
-    agent = None if label is None else agents._batched(label)
+    agent = None if label is None else as_agent(label)
     games = _alike(games)
     with progress_bar(None, "game", progress) as bar:
         labeller = Labeller(agent, threads, bar)
@@ -76,7 +76,7 @@ def convert(
             if (first := next(games, None)) is None:
                 raise DatasetError("there are no games to convert")
             settings = {"rule": first.rule, "size": first.size, "source": "records"}
-            settings |= player_settings(agent) if agent else {}
+            settings |= described(agent) if agent else {}
             if isinstance(source, Dataset):
                 tables = _relabelled(source, labeller)
             else:

@@ -14,12 +14,14 @@ from gomokit import _core, agents
 from gomokit._core import Board
 from gomokit._support import inputs, starts
 from gomokit._support.progress import progress_bar
-from gomokit.agents._base import BatchAgent, Player, games_in_play
+from gomokit._support.setting import Setting
+from gomokit.agents._agent import Player, Roster
+from gomokit.agents._named import as_agent
 from gomokit.data import _resignation
 from gomokit.data._dataset import Dataset
 from gomokit.data._folder import Writer, writing
 from gomokit.data._plan import Plan
-from gomokit.data._selfplay import Gathering, Job, positions_in
+from gomokit.data._selfplay import Gathering, Job
 from gomokit.data._table import MOST_MOVES
 
 _GAMES = 1000
@@ -66,15 +68,16 @@ def generate(
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     unit, wanted = ("games", games) if positions is None else ("positions", positions)
     wanted = inputs.count(unit, _GAMES if wanted is None else wanted, least=1)
-    agent = agents.Engine(_ENGINE_NODES) if player == "engine" else agents._batched(player)
-    start, size = starts.checked(opening, rule, size), Board(rule=rule, size=size).size
-    endings = _resignation.checked(resign), _checked_length(max_moves, start, rule, size)
-    job = Job(rule, size, agent, start, inputs.seed(seed), *endings)
-    if parallel is None and isinstance(agent, agents.External):
-        parallel = 1  # It thinks along with one game.
-    parallel = games_in_play(parallel, [agent], size)
+    agent = agents.Engine(_ENGINE_NODES) if player == "engine" else as_agent(player)
+    setting = Setting.checked(rule, size)
+    start = starts.checked(opening, setting)
+    endings = _resignation.checked(resign), _checked_length(max_moves, start, setting)
+    job = Job(setting, agent, start, inputs.seed(seed), *endings)
+    roster = Roster(setting, start if isinstance(start, list) else ())
+    agent._player(roster)
+    parallel = roster.games_in_play(parallel, programs=1)
     shard_games = _shard_games(
-        agent, wanted if positions is None else 0, parallel, threads, executor
+        roster, wanted if positions is None else 0, parallel, threads, executor
     )
 
     with writing(path, job.settings()) as writer:
@@ -100,10 +103,10 @@ def generate(
 
 
 def _checked_length(
-    max_moves: int | None, start: int | str | list[Board], rule: str, size: int
+    max_moves: int | None, start: int | str | list[Board], setting: Setting
 ) -> int | None:
-    opening = _core.longest_opening(rule, size, start)
-    if opening + size**2 > MOST_MOVES:
+    opening = _core.longest_opening(setting, start)
+    if opening + setting.size**2 > MOST_MOVES:
         raise ValueError(
             f"an opening has {opening:,} moves, but a dataset's games have up to {MOST_MOVES:,}"
         )
@@ -115,10 +118,10 @@ def _checked_length(
 
 
 def _shard_games(
-    player: BatchAgent, games: int, parallel: int, threads: int | None, executor: Executor | None
+    roster: Roster, games: int, parallel: int, threads: int | None, executor: Executor | None
 ) -> int:
     usual = max(_SHARD_GAMES, _GAMES_PER_THREAD * _core.thread_count(threads))
-    if not player._FILLS_A_DEVICE:
+    if not roster.fills_a_device:
         return usual if executor is None else _TASK_GAMES
     if executor is None:
         return max(usual, parallel // 8)
@@ -146,14 +149,14 @@ class _Run:
         plan, missing = self.plan, self.plan.missing()
         gathered = Gathering(plan.cuts(missing), self.job.settings())
 
-        def take(games: list[_core._Finished]) -> bool:
+        def take(games: list[_core.FinishedGame]) -> bool:
             gathered.add(games)
             for data in gathered.shards():
                 plan.keep(data)
             if plan.would_be_met(gathered.ready_positions):
                 for data in gathered.beginning():
                     plan.keep(data)
-            ended = len(games) if plan.by_games else positions_in(games)
+            ended = len(games) if plan.by_games else sum(game.positions for game in games)
             self.bar.update(min(ended, plan.wanted - self.bar.n))
             return not plan.is_met
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import numpy as np
 
 from gomokit._arrays.batch import evaluate
 from gomokit._core import Board, IllegalMoveError
-from gomokit.agents._base import BatchAgent, Choice, plain_choices
+from gomokit._support.setting import Setting
+from gomokit.agents._agent import Choice, LibraryAgent, Roster, one_hot_choices
 from gomokit.data._table import Labels, labels_of
 from gomokit.records import Game
 
@@ -23,12 +23,15 @@ _DEVICE_POSITIONS = 1024
 class Labeller:
     """Without an agent, the policy is the move that was played. The bar counts games."""
 
-    agent: BatchAgent | None
+    agent: LibraryAgent | None
     threads: int | None
     bar: Any
 
     def labels(self, games: list[Game], plies: list[list[int]]) -> Labels:
-        least = _DEVICE_POSITIONS if self.agent and self.agent._FILLS_A_DEVICE else 0
+        roster = Roster(Setting.of(games[0]))
+        if self.agent:
+            self.agent._player(roster)
+        least = _DEVICE_POSITIONS if roster.fills_a_device else 0
         choices: list[Choice] = []
         waiting: list[tuple[Board, str | None]] = []
         for number, (game, wanted) in enumerate(zip(games, plies, strict=True), 1):
@@ -47,26 +50,14 @@ class Labeller:
 
     def _ask(self, boards: list[Board], moves: list[str]) -> list[Choice]:
         if self.agent is None:
-            return plain_choices(boards, moves)
-        choices = self._in_full(self.agent, boards)
+            return one_hot_choices(boards, moves)
+        choices = self.agent._labels(boards, [len(one.moves) for one in boards], self.threads)
         for board, choice in zip(boards, choices, strict=True):
             try:
                 board.copy().play(choice.action)
             except IllegalMoveError as error:
                 after = " ".join(board.moves) or "no moves"
                 raise IllegalMoveError(f"{self.agent!r}, after {after}: {error}") from None
-        return choices
-
-    def _in_full(self, agent: BatchAgent, boards: list[Board]) -> list[Choice]:
-        """A tree search's seed may make it a quick one, which has no policy. Another is tried."""
-        choices = [Choice(-1, None, 0)] * len(boards)
-        for attempt in count():
-            if not (lacking := [i for i, choice in enumerate(choices) if choice.policy is None]):
-                break
-            seeds = [attempt << 32 | len(boards[i].moves) for i in lacking]
-            found = agent._choices([boards[i] for i in lacking], seeds, self.threads)
-            for i, choice in zip(lacking, found, strict=True):
-                choices[i] = choice
         return choices
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from gomokit import _core
 from gomokit._core import Board, CheckedGames
-from gomokit.agents._base import Choice
+from gomokit.agents._agent import Choice
 from gomokit.records import Game
 from gomokit.records._notation import point_names
 from gomokit.records._results import SIGN_RESULTS
@@ -62,17 +62,18 @@ def labels_of(games: Sequence[Sequence[tuple[int, Choice]]]) -> Labels:
     choices = [choice for game in games for _, choice in game]
     policies = np.array([choice.policy for choice in choices], np.float32, ndmin=2)
     values = [choice.value for choice in choices]
-    return Labels(*_core.sparse_labels(list(map(len, games)), plies, values, policies))
+    return Labels(**_core.sparse_labels(list(map(len, games)), plies, values, policies))
 
 
 def table_of(
-    boards: list[Board], results: list[int | None], labels: Labels, first: int
+    boards: list[Board], results: Sequence[int | None], labels: Labels, first: int
 ) -> pa.Table:
     """The games that ended on `boards`, numbered from `first`. A result is Black's, if known."""
-    (moves, black, white), turns = _core.game_arrays(boards)
-    games = [np.arange(first, first + len(boards)), results, _lists(*moves)]
-    starts = [_lists(*black), _lists(*white), *turns]
-    return pa.table([*games, *_label_columns(labels), *starts], schema=SCHEMA)
+    arrays = _core.game_arrays(boards)
+    columns = {name: _lists(*one) if isinstance(one, list) else one for name, one in arrays.items()}
+    columns |= {"game": np.arange(first, first + len(boards)), "result": results}
+    columns |= zip(_LABEL_COLUMNS, _label_columns(labels), strict=True)
+    return pa.table([columns[name] for name in SCHEMA.names], schema=SCHEMA)
 
 
 def with_labels(table: pa.Table, labels: Labels) -> pa.Table:
@@ -124,7 +125,7 @@ def checked(table: pa.Table, rule: str, size: int) -> CheckedGames:
         if not np.array_equal(columns[name].pop(0), columns["plies"][0]):
             raise ValueError(f"its {name} do not fit its plies")
     plain = {name: tuple(parts) if parts[1:] else parts[0] for name, parts in columns.items()}
-    return CheckedGames(rule, size, plain)
+    return CheckedGames((rule, size), plain)
 
 
 def _levels(array: pa.Array, name: str) -> list[NDArray[Any]]:

@@ -17,14 +17,15 @@ class Reasons(np.ndarray[Any, Any]):
     """For each game its reason, or `None`."""
 
 
-def reason(text: str) -> Reason:
+def describe_forfeit(texts: Sequence[str]) -> dict[str, Any]:
     _spare_from_conversion()
-    return Reason(text)
+    return {"illegal_move": Reason(texts[0])}
 
 
-def reasons(texts: Sequence[str | None]) -> Reasons:
+def describe_forfeits(texts: Sequence[str | None]) -> dict[str, Any]:
     _spare_from_conversion()
-    return np.array(texts, object).view(Reasons)
+    reasons = np.array(texts, object).view(Reasons)
+    return {"illegal_move": reasons, "_illegal_move": np.array(texts, bool)}
 
 
 def _spare_from_conversion() -> None:

@@ -12,32 +12,20 @@ from gymnasium.vector import AutoresetMode
 
 from gomokit._core import Board
 from gomokit._support import inputs
-from gomokit._support.fixed import FixedOptions
 from gomokit._support.starts import Opening
-from gomokit.envs._episodes import (
-    FIXED_OPTIONS,
-    RENDER_MODES,
-    Episodes,
-    Report,
-    Step,
-    known_options,
-    next_call,
-    rendered,
-)
-from gomokit.envs._opponents import Opponent
-from gomokit.envs._reasons import reasons
+from gomokit._support.stored import stored
+from gomokit.envs._base import RENDER_MODES, BaseEnv, Opponent, Step, known_options, rendered
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
     Info: TypeAlias = dict[str, Any]
 
-# Looking a member up on its enum takes longer than stepping a game.
-_NEXT_STEP, _SAME_STEP = AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP
 _RESET_OPTIONS = ["reset_mask", "board", "boards"]
 
 
-class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
+@stored()
+class VectorEnv(BaseEnv, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """`num_envs` games stepped together in native code. The game options are those of `Env`.
 
     Args:
@@ -59,7 +47,6 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
         "render_fps": 4,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
-    _FIXED = frozenset({*FIXED_OPTIONS, "threads", "copy", "num_envs"})
 
     def __init__(
         self,
@@ -78,35 +65,23 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
         threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
+        max_moves: int | None = None,
     ) -> None:
-        self.autoreset_mode = autoreset_mode
-        self._episodes = Episodes(
-            num_envs,
-            rule=rule,
-            size=size,
-            opponent=opponent,
-            color=color,
-            planes=planes,
-            dtype=dtype,
-            observation=observation,
-            opening=opening,
-            illegal=illegal,
-            render_mode=render_mode,
-            threads=threads,
-            copy=copy,
-        )
+        native = {"planes": planes, "dtype": dtype, "threads": threads, "max_moves": max_moves}
+        game = rule, size, opponent, color, observation, opening, illegal, render_mode
+        self._set_up(inputs.count("num_envs", num_envs, least=1), *game, native | {"copy": copy})
         vars(self)["num_envs"] = int(num_envs)
-        self.render_mode = render_mode
-        actions = self._episodes.games.shape[1] ** 2
-        self.single_observation_space = self._episodes.observation_space()
-        self.observation_space = self._episodes.observation_space(self.num_envs)
+        self.autoreset_mode = autoreset_mode
+        actions = self._games.shape[1] ** 2
+        self.single_observation_space = self._observation_space()
+        self.observation_space = self._observation_space(self.num_envs)
         self.single_action_space = gymnasium.spaces.Discrete(actions)
         self.action_space = gymnasium.spaces.MultiDiscrete(np.full(self.num_envs, actions))
 
     @property
     def boards(self) -> list[Board]:
         """Copies of the current boards."""
-        return self._episodes.games.boards()
+        return self._games.boards()
 
     @property
     def autoreset_mode(self) -> AutoresetMode:
@@ -114,20 +89,11 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     @autoreset_mode.setter
     def autoreset_mode(self, mode: AutoresetMode | str) -> None:
-        vars(self)["metadata"] = {**self.metadata, "autoreset_mode": _autoreset_mode(mode)}
-
-    @property
-    def opponent(self) -> Opponent:
-        """That of the episodes to come. Assigning to it is `set_opponent`."""
-        return self._episodes.opponents.latest
-
-    @opponent.setter
-    def opponent(self, opponent: Opponent) -> None:
-        self.set_opponent(opponent)
-
-    def set_opponent(self, opponent: Opponent) -> None:
-        """Changes the opponent. Each game changes over when its episode ends."""
-        self._episodes.opponents.add(self._episodes.games, opponent)
+        mode = _autoreset_mode(mode)
+        vars(self)["metadata"] = {**self.metadata, "autoreset_mode": mode}
+        self._resets_next = mode is AutoresetMode.NEXT_STEP
+        self._resets_at_once = mode is AutoresetMode.SAME_STEP
+        self._drop_old_opponents()
 
     def reset(
         self,
@@ -140,7 +106,7 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
         `options["boards"]` has a start for each game, where `None` is the usual opening;
         `options["board"]` is one start for all.
         """
-        games, asked = self._episodes.games, known_options(options, _RESET_OPTIONS)
+        games, asked = self._games, known_options(options, _RESET_OPTIONS)
         chosen, seeds = self._reset_mask(asked), self._seeds(seed)
         boards = self._starts(asked, chosen)
         sampler_seed = next((seed for seed in seeds if seed is not None), None)
@@ -152,43 +118,29 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
             sampler_seed = spare if sampler_seed is None else sampler_seed
         rows = zip_longest(chosen, seeds, boards)
         restarts = [(seed, board) if is_chosen else None for is_chosen, seed, board in rows]
-        call = next_call()
-        try:
-            step = self._as_step(self._episodes.advance(games.reset, call, restarts, True))
-        except BaseException:
-            self._episodes.undo(call)
-            raise
+        started = self._restart(restarts)
         if sampler_seed is not None:
             games.seed_sampler(sampler_seed)
-        return step[0], step[4]
+        return started
 
     def step(self, actions: ArrayLike) -> Step:
-        episodes, mode, call = self._episodes, self.metadata["autoreset_mode"], next_call()
-        try:
-            if episodes.opponents.need_python:
-                report = episodes.advance(episodes.games.step, call, actions, mode is _NEXT_STEP)
-            else:
-                report = episodes.games.step(call, actions, mode is _NEXT_STEP)
-            step = self._as_step(report)
-            if mode is not _SAME_STEP or not step[2].any():
-                return step
-            observations, rewards, terminated, truncated, info = step
-            finals = _finals(observations, info, terminated)
-            observations, *_, info = self._as_step(
-                episodes.advance(episodes.games.reset_done, call)
-            )
-            return observations, rewards, terminated, truncated, info | finals
-        except BaseException:
-            episodes.undo(call)
-            raise
+        return self._step(actions)
+
+    def _after_step(self, call: int, step: Step) -> Step:
+        observations, rewards, terminated, truncated, info = step
+        if not self._resets_at_once or not (ended := terminated | truncated).any():
+            return step
+        finals = _finals(observations, info, ended)
+        observations, *_, info = self._with_replies(self._games.reset_done, call)
+        return observations, rewards, terminated, truncated, info | finals
 
     def sample_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game, following the seed given to `reset`."""
-        return self._episodes.games.sample_actions()
+        return self._games.sample_actions()
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal actions as `(N, S*S)` bool."""
-        return self._episodes.games.action_masks()
+        return self._games.action_masks()
 
     def render(self) -> Any:
         mode = self.render_mode
@@ -204,29 +156,10 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise ValueError(f"expected one seed or {self.num_envs}, not {len(seed)}")
         return [None if one is None else inputs.seed(one) for one in seed]
 
-    def _as_step(self, report: Report) -> Step:
-        episodes, (planes, masks, movers, rewards, done, any_forfeit) = self._episodes, report
-        truncated, have_masks, have_movers = episodes.games.flags()
-        # Gymnasium's layout: beside each key, `_key` says which games have it.
-        info = {
-            "action_mask": masks,
-            "_action_mask": have_masks,
-            "to_move": movers,
-            "_to_move": have_movers,
-        }
-        if any_forfeit:
-            texts = episodes.games.illegal_moves()
-            info |= {"illegal_move": reasons(texts), "_illegal_move": np.array(texts, bool)}
-        if episodes.opponents.need_python:
-            members = episodes.opponents.members(episodes.games)
-            info |= {} if members is None else {"opponent": members, "_opponent": members >= 0}
-        observations = {"observation": planes, "action_mask": masks} if episodes.as_dict else planes
-        return observations, rewards, done, truncated, info
-
     def _starts(self, options: Mapping[str, Any], chosen: list[bool]) -> list[Board | None]:
         board, boards = options.get("board"), options.get("boards")
         if boards is None:
-            return [self._episodes.start("board", board)] * self.num_envs
+            return [self._start("board", board)] * self.num_envs
         if board is not None:
             raise ValueError("give the option board or boards, not both")
         if isinstance(boards, str | Board):
@@ -237,7 +170,7 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
             boards = [next(given) if is_chosen else None for is_chosen in chosen]
         if len(boards) != self.num_envs:
             raise ValueError(f"boards must have {self.num_envs} entries, not {len(boards)}")
-        return [self._episodes.start(f"board {index}", one) for index, one in enumerate(boards)]
+        return [self._start(f"board {index}", one) for index, one in enumerate(boards)]
 
     def _reset_mask(self, options: Mapping[str, Any]) -> list[bool]:
         if "reset_mask" not in options:
@@ -247,7 +180,7 @@ class VectorEnv(FixedOptions, gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise TypeError(f"reset_mask must be bool, not {mask.dtype}")
         if mask.shape != (self.num_envs,):
             raise ValueError(f"reset_mask must have shape ({self.num_envs},), not {mask.shape}")
-        if not (self._episodes.games.started or mask.all()):
+        if not (self._games.started or mask.all()):
             raise ValueError("the first reset must start every game")
         chosen: list[bool] = mask.tolist()
         return chosen

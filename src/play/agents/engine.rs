@@ -1,12 +1,11 @@
 //! The alpha-beta search as a player.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::eval::{Network, SCORE_UNIT, Weights};
 use crate::game::{Board, Rule};
 use crate::grid::{Point, Symmetry};
-use crate::runtime::{Budget, InvalidInput, seeded, uniform};
+use crate::runtime::{InvalidInput, Limits, seeded, uniform};
 use crate::search::{NANOS_PER_NODE, Request, Table, analyse, check_workers};
 
 /// A soft policy covers the best few moves, by how far each lies below the best in `atanh(value)`.
@@ -19,8 +18,7 @@ const VARIED_MOVES: usize = 10;
 const REMEMBERED_MOVES: u64 = 4;
 
 pub struct Engine {
-    pub nodes: Option<u64>,
-    pub time: Option<Duration>,
+    pub limits: Limits,
     pub workers: usize,
     /// Other weights than the built-in ones.
     pub weights: Option<Arc<Weights>>,
@@ -47,14 +45,14 @@ impl Engine {
     }
 
     pub(super) fn new_table(&self) -> Table {
-        let nodes = self.budget(&|| false).expected_nodes(NANOS_PER_NODE);
+        let nodes = self.limits.start(&|| false).expected_nodes(NANOS_PER_NODE);
         Table::for_nodes(nodes.saturating_mul(REMEMBERED_MOVES))
     }
 
     pub(super) fn play(&self, board: &Board, seed: u64, interrupted: &dyn Fn() -> bool) -> Point {
         let request =
             Request { is_playing: true, ..self.seeded(board, seed, self.table.as_deref()) };
-        analyse(board, request, &mut self.budget(interrupted)).candidates[0].line[0]
+        analyse(board, request, &mut self.limits.start(interrupted)).candidates[0].line[0]
     }
 
     /// `policy` must be all 0.
@@ -68,7 +66,7 @@ impl Engine {
     ) -> (Point, f32) {
         let spread = (POLICY_SPREAD * SCORE_UNIT as f32) as i32;
         let request = Request { top: POLICY_MOVES, spread, ..self.seeded(board, seed, table) };
-        let found = analyse(board, request, &mut self.budget(interrupted));
+        let found = analyse(board, request, &mut self.limits.start(interrupted));
         let score = |value: f32| libm::atanh(0.99999 * f64::from(value));
         for candidate in &found.candidates {
             let behind = score(candidate.value()) - score(found.value);
@@ -78,10 +76,6 @@ impl Engine {
         policy.iter_mut().for_each(|share| *share /= sum);
         let is_early = board.moves().len() < VARIED_MOVES;
         (if is_early { draw(policy, seed) } else { found.candidates[0].line[0] }, found.value)
-    }
-
-    fn budget<'a>(&self, interrupted: &'a dyn Fn() -> bool) -> Budget<'a> {
-        Budget::new(self.nodes, self.time, interrupted)
     }
 
     /// The search sees the board under a symmetry, which decides its ties. A `table` is of use only

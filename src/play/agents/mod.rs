@@ -3,13 +3,13 @@
 mod blocker;
 mod engine;
 mod greedy;
-mod native;
-mod seated;
+mod opening_player;
+mod player;
 mod short_rows;
 
 pub use engine::Engine;
-pub use native::{Native, move_seed};
-pub use seated::SeatedEngine;
+pub use opening_player::OpeningPlayer;
+pub use player::{Kind, Player, move_seed};
 
 use crate::game::Board;
 use crate::grid::{Bits, Lanes, Point, Set, Size, with_lanes};
@@ -17,13 +17,13 @@ use crate::patterns::threats::urgent_points;
 use crate::runtime::Rng;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Agent {
+pub enum Heuristic {
     Random,
     Blocker,
     Greedy,
 }
 
-impl Agent {
+impl Heuristic {
     pub const ALL: [Self; 3] = [Self::Random, Self::Blocker, Self::Greedy];
 
     pub const fn name(self) -> &'static str {

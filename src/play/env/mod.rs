@@ -2,18 +2,21 @@
 
 mod episode;
 mod report;
+mod saved;
 pub mod stateless;
 
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-pub use episode::{Episode, Opponent, Settings};
+pub use episode::{Episode, Opponent, Options};
 pub use report::Report;
+pub use saved::SavedEpisode;
 
-use crate::game::{Board, IllegalMove};
+use crate::game::{Board, IllegalMove, Setting};
 use crate::grid::Point;
 use crate::grid::cells::Cell;
+use crate::play::agents::Player;
 use crate::play::opening::Opening;
 use crate::runtime::{InvalidInput, OutOfMemory, Rng, Workers, lock, scramble, seeded};
 
@@ -42,7 +45,7 @@ pub enum Refusal {
 }
 
 pub struct Environment {
-    pub settings: Settings,
+    pub options: Options,
     pub games: Vec<Episode>,
     pub is_started: bool,
     /// Apart from the games' generators, so that sampling never changes what an opponent does.
@@ -90,12 +93,12 @@ impl Replaced {
 }
 
 impl Environment {
-    pub fn new(settings: Settings, count: usize) -> Result<Self, OutOfMemory> {
+    pub fn new(options: Options, count: usize) -> Result<Self, OutOfMemory> {
         let mut games = Vec::new();
         games.try_reserve_exact(count).map_err(|_| OutOfMemory)?;
-        games.resize(count, Episode::new(&settings));
+        games.resize(count, Episode::new(&options));
         Ok(Self {
-            settings,
+            options,
             games,
             is_started: false,
             sampler: seeded(0),
@@ -104,26 +107,27 @@ impl Environment {
     }
 
     /// Each game changes over when it next starts.
-    pub fn set_opponent(&mut self, opponent: Opponent, number: u32) -> Result<(), InvalidInput> {
-        if let Opening::Listed(boards) = &self.settings.opening {
+    pub fn set_opponent(&mut self, opponent: Opponent) -> Result<(), InvalidInput> {
+        opponent.player.iter().try_for_each(|player| player.check(self.options.setting.rule))?;
+        if let Opening::Listed(boards) = &self.options.opening {
             for (index, board) in boards.iter().enumerate() {
-                self.check_start(opponent, board)
+                self.check_start(&opponent, board)
                     .map_err(|fault| InvalidInput(format!("opening {index} {fault}")))?;
             }
         }
-        self.settings.opponent = (opponent, number);
+        self.options.opponent = Arc::new(opponent);
         Ok(())
     }
 
     /// What is wrong with `board` as the start of an episode.
-    pub fn check_start(&self, opponent: Opponent, board: &Board) -> Result<(), &'static str> {
-        if (board.rule(), board.size()) != (self.settings.rule, self.settings.size) {
+    pub fn check_start(&self, opponent: &Opponent, board: &Board) -> Result<(), &'static str> {
+        if Setting::of(board) != self.options.setting {
             return Err("has another rule or size");
         }
         if board.is_over() {
             return Err("ends the game");
         }
-        match self.settings.leaves_no_move(opponent, board) {
+        match self.options.leaves_no_move(opponent, board) {
             true => Err("lets the opponent end the game before the player's first move"),
             false => Ok(()),
         }
@@ -161,7 +165,7 @@ impl Environment {
         mut report: Report<'_, T>,
         workers: &Workers,
     ) -> bool {
-        let Self { settings, games, journal, is_started, .. } = self;
+        let Self { options, games, journal, is_started, .. } = self;
         if journal.call != call {
             (journal.call, journal.was_started, journal.has_stepped) = (call, *is_started, false);
             journal.replaced.get_mut().into_iter().for_each(|replaced| replaced.clear(games.len()));
@@ -171,7 +175,7 @@ impl Environment {
             let first = piece * len;
             let restart = |index: usize, game: &mut Episode, seed, start| {
                 lock(&journal.replaced).take(first + index, game, journal.has_stepped);
-                game.restart(settings, seed, start);
+                game.restart(options, seed, start);
             };
             let mut actions = None;
             match change {
@@ -190,7 +194,7 @@ impl Environment {
                 }
             }
             if report
-                .fill(settings, games, actions, &mut |index, game| restart(index, game, None, None))
+                .fill(options, games, actions, &mut |index, game| restart(index, game, None, None))
             {
                 any_forfeit.store(true, Relaxed);
             }
@@ -226,10 +230,18 @@ impl Environment {
         true
     }
 
-    /// The games in which a hosted opponent is to move.
-    pub fn waiting(&self) -> impl Iterator<Item = (usize, &Episode)> {
-        let is_waiting =
-            |game: &Episode| game.opponent.0 == Opponent::Hosted && game.awaits_opponent();
+    /// The games, with their places, in which the opponent of this number is to move and needs
+    /// that `host`, or none.
+    pub fn waiting(
+        &self,
+        opponent: u32,
+        host: Option<usize>,
+    ) -> impl Iterator<Item = (usize, &Episode)> {
+        let is_waiting = move |game: &Episode| {
+            let needs_host = |player: &Arc<Player>| player.in_game(game.seed()).host() == host;
+            let Opponent { number, player } = &*game.opponent;
+            *number == opponent && game.awaits_opponent() && player.as_ref().is_some_and(needs_host)
+        };
         self.games.iter().enumerate().filter(move |(_, game)| is_waiting(game))
     }
 

@@ -2,7 +2,7 @@
 
 use ndarray::{ArrayViewMut2, Axis};
 
-use super::episode::{Episode, Settings};
+use super::episode::{Episode, Options};
 use crate::grid::cells::Cell;
 use crate::grid::{Lanes, Point, with_lanes};
 use crate::runtime::prefetch;
@@ -13,7 +13,8 @@ pub struct Report<'a, T> {
     pub masks: ArrayViewMut2<'a, i8>,
     pub movers: &'a mut [i8],
     pub rewards: &'a mut [f32],
-    pub done: &'a mut [bool],
+    pub terminated: &'a mut [bool],
+    pub truncated: &'a mut [bool],
 }
 
 impl<T: Cell> Report<'_, T> {
@@ -22,13 +23,14 @@ impl<T: Cell> Report<'_, T> {
         let planes = self.planes.axis_chunks_iter_mut(Axis(0), len);
         (planes.zip(self.masks.axis_chunks_iter_mut(Axis(0), len)))
             .zip(self.movers.chunks_mut(len).zip(self.rewards.chunks_mut(len)))
-            .zip(self.done.chunks_mut(len))
-            .map(|(((planes, masks), (movers, rewards)), done)| Report {
+            .zip(self.terminated.chunks_mut(len).zip(self.truncated.chunks_mut(len)))
+            .map(|(((planes, masks), (movers, rewards)), (terminated, truncated))| Report {
                 planes,
                 masks,
                 movers,
                 rewards,
-                done,
+                terminated,
+                truncated,
             })
     }
 
@@ -37,18 +39,19 @@ impl<T: Cell> Report<'_, T> {
     /// its action and goes to `restart` instead. Returns whether any game is forfeited.
     pub(super) fn fill(
         self,
-        settings: &Settings,
+        options: &Options,
         games: &mut [Episode],
         actions: Option<&[Point]>,
         restart: &mut dyn FnMut(usize, &mut Episode),
     ) -> bool {
-        let Self { planes, masks, movers, rewards, done } = self;
+        let Self { planes, masks, movers, rewards, terminated, truncated } = self;
         let mut planes = planes.into_slice().expect("the rows are in order");
         let mut masks = masks.into_slice().expect("the rows are in order");
-        with_lanes!(settings.size, lanes => {
+        truncated.fill(false);
+        with_lanes!(options.setting.size, lanes => {
             let area = lanes.size().area();
-            let cells = settings.planes.count() * area;
-            let prefetched = settings.planes.cells_to_prefetch::<T>(lanes.size());
+            let cells = options.planes.count() * area;
+            let prefetched = options.planes.cells_to_prefetch::<T>(lanes.size());
             let mut any_forfeit = false;
             for index in 0..games.len() {
                 // A step waits mostly for memory, and the processor does not look far enough ahead.
@@ -67,13 +70,17 @@ impl<T: Cell> Report<'_, T> {
                     }
                     None => {}
                 }
+                if let Some(max_moves) = options.max_moves {
+                    game.truncate_at(max_moves);
+                    truncated[index] = game.is_truncated();
+                }
                 movers[index] = game.board.turn().color.sign();
-                (rewards[index], done[index]) = (game.reward(), game.is_done());
+                (rewards[index], terminated[index]) = (game.reward(), game.is_terminated());
                 any_forfeit |= game.forfeit.is_some();
                 let (row, mask);
                 (row, planes) = planes.split_at_mut(cells);
                 (mask, masks) = masks.split_at_mut(area);
-                settings.planes.write_in(lanes, game.board.position(), Some(&game.board), row);
+                options.planes.write_in(lanes, game.board.position(), Some(&game.board), row);
                 game.write_mask_in(lanes, mask);
             }
             any_forfeit

@@ -226,7 +226,8 @@ impl Games {
         board: &Board,
     ) -> Result<(), InvalidInput> {
         let value = *found(columns.values.get(index))?;
-        if !(-1.0..=1.0).contains(&value) {
+        // NaN is a value that is unknown.
+        if value.abs() > 1.0 {
             return refuse(format!("the value is {value}, not from -1 to 1"));
         }
         let (first_share, first_barred) = (self.policies.len(), self.barred.len());

@@ -5,7 +5,7 @@
 //! No game depends on any other, and so none depends on how they are grouped.
 
 mod group;
-mod seat;
+mod slot;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,15 +15,13 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use group::Group;
-pub use seat::{Finished, Reply};
+pub use slot::{Finished, Reply};
 
-use crate::game::{Board, IllegalMove, Rule};
-use crate::grid::Size;
-use crate::patterns::Planes;
-use crate::play::agents::Native;
+use crate::game::{Board, IllegalMove, Setting};
+use crate::play::agents::{Kind, Player};
 use crate::play::opening::Opening;
 use crate::runtime::{OutOfMemory, POLL_INTERVAL, Workers, lock};
-use crate::search::mcts::{Answers, Buffers, Question, Settings};
+use crate::search::mcts::{Buffers, Evaluations, LeafBatch};
 
 /// With fewer positions than this, a second call of the evaluator costs more than waiting for the trees.
 const LEAST_TO_SPLIT: usize = 256;
@@ -31,20 +29,6 @@ const LEAST_TO_SPLIT: usize = 256;
 const MOST_UNTAKEN: usize = 4096;
 /// Time for the evaluator to set its device going, before the trees take every core.
 const HEAD_START: Duration = Duration::from_micros(200);
-
-/// Each player but the last kind has its own seed.
-pub enum Player {
-    Native(Native, u64),
-    /// Tree search with the host's evaluator, or without `planes` with the built-in network.
-    Tree {
-        settings: Settings,
-        planes: Option<Planes>,
-        reuses_trees: bool,
-        seed: u64,
-    },
-    /// The host is asked for its moves.
-    Hosted,
-}
 
 pub enum Fixtures {
     /// The games of these numbers, each from an opening that its number and `seed` decide.
@@ -54,12 +38,17 @@ pub enum Fixtures {
 }
 
 pub struct Series {
-    pub rule: Rule,
-    pub size: Size,
+    pub setting: Setting,
     /// One plays itself and labels the positions. Of two, the first is Black in the even games.
-    pub players: Vec<Player>,
+    pub players: Vec<Arc<Player>>,
     pub fixtures: Fixtures,
     pub parallel: usize,
+    pub endings: Endings,
+}
+
+/// How a game may end before the rules end it.
+#[derive(Default)]
+pub struct Endings {
     /// A mover whose labelled value is at most this resigns, unless its game is played out.
     pub resign: Option<f32>,
     /// The games whose number is a multiple of this are played out.
@@ -67,26 +56,25 @@ pub struct Series {
     pub max_moves: Option<usize>,
 }
 
-/// The answers, and the rows at which the evaluator failed, with why; their games are lost.
-pub type Evaluated = (Answers, Vec<(usize, String)>);
-
 /// What a series needs from outside. Only `take` and `is_interrupted` are called from other
 /// threads.
 pub trait Host: Sync {
     type Error: From<OutOfMemory> + From<IllegalMove> + Send;
 
-    fn evaluate(&self, player: usize, question: Question) -> Result<Evaluated, Self::Error>;
+    fn evaluate(&self, host: usize, leaves: LeafBatch) -> Result<Evaluations, Self::Error>;
     /// A reply for each board and its game's seed.
-    fn ask(&self, player: usize, games: Vec<(Board, u64)>) -> Result<Vec<Reply>, Self::Error>;
+    fn ask(&self, host: usize, games: Vec<(Board, u64)>) -> Result<Vec<Reply>, Self::Error>;
     /// Takes games as they end, in any order. False stops the series.
     fn take(&self, games: Vec<Finished>) -> Result<bool, Self::Error>;
     fn is_interrupted(&self) -> bool;
     fn poll(&self) -> Result<(), Self::Error>;
 }
 
-/// What the seats of a running series share.
+/// What the slots of a running series share.
 struct Run<'a> {
     series: &'a Series,
+    /// The players that need the host, pools' members included.
+    hosted: Vec<&'a Player>,
     numbers: Mutex<Box<dyn Iterator<Item = u64> + Send + 'a>>,
     finished: Mutex<Vec<Finished>>,
     buffers: Buffers,
@@ -101,8 +89,10 @@ impl Series {
             Fixtures::Drawn { numbers, .. } => Box::new(numbers.iter().cloned().flatten()),
             Fixtures::Listed(games) => Box::new(0..games.len() as u64),
         };
+        let movers = self.players.iter().flat_map(|player| player.movers());
         let run = Run {
             series: self,
+            hosted: movers.filter(|player| player.host().is_some()).collect(),
             numbers: Mutex::new(numbers),
             finished: Mutex::default(),
             buffers: Buffers::default(),
@@ -112,98 +102,92 @@ impl Series {
         };
         run.play(host)
     }
-
-    fn is_native(&self) -> bool {
-        self.players
-            .iter()
-            .all(|player| matches!(player, Player::Native(..) | Player::Tree { planes: None, .. }))
-    }
-
-    fn has_evaluator(&self) -> bool {
-        self.players.iter().any(|player| matches!(player, Player::Tree { planes: Some(_), .. }))
-    }
 }
 
 impl Run<'_> {
     fn play<H: Host>(&self, host: &H) -> Result<(), H::Error> {
-        let series = self.series;
-        let seats = if series.is_native() { self.workers.threads() } else { series.parallel };
-        let seats = seats.min(series.parallel);
-        let apart = if series.has_evaluator() && seats > LEAST_TO_SPLIT { seats / 2 } else { 0 };
-        let groups = [Group::new(apart)?, Group::new(seats - apart)?];
+        let slots = if self.is_native() { self.workers.threads() } else { usize::MAX };
+        let slots = slots.min(self.series.parallel);
+        let has_evaluator = self.hosted.iter().any(|player| matches!(player.kind, Kind::Tree(..)));
+        let apart = if has_evaluator && slots > LEAST_TO_SPLIT { slots / 2 } else { 0 };
+        let groups = [Group::new(apart)?, Group::new(slots - apart)?];
         if apart == 0 {
             return self.play_in(groups, host, None);
         }
-        // Storing games takes long enough to idle a device, so a thread of its own does that.
+        // Storing games takes long enough to idle a device, so a writer thread does that.
         thread::scope(|scope| {
-            let (bell, rings) = mpsc::sync_channel(1);
-            let serve =
-                move || self.stop_if_failed(rings.iter().try_for_each(|()| self.hand_over(host)));
-            let clerk =
-                thread::Builder::new().spawn_scoped(scope, serve).map_err(|_| OutOfMemory)?;
-            let played = self.play_in(groups, host, Some(bell));
-            played.and(clerk.join().expect("handing over has panicked"))
+            let (notify, notices) = mpsc::sync_channel(1);
+            let write =
+                move || self.stop_if_failed(notices.iter().try_for_each(|()| self.hand_over(host)));
+            let writer =
+                thread::Builder::new().spawn_scoped(scope, write).map_err(|_| OutOfMemory)?;
+            let played = self.play_in(groups, host, Some(notify));
+            played.and(writer.join().expect("handing over has panicked"))
         })
     }
 
-    /// `asking` has a request for the host, and `answered` can go on. If there is a `bell`, another
-    /// thread hands the finished games over when it rings.
+    fn is_native(&self) -> bool {
+        self.hosted.is_empty()
+    }
+
+    /// `asking` has a request for the host, and `answered` can go on. With `notify`, the writer
+    /// thread hands the finished games over.
     fn play_in<H: Host>(
         &self,
         [mut asking, mut answered]: [Group; 2],
         host: &H,
-        bell: Option<SyncSender<()>>,
+        notify: Option<SyncSender<()>>,
     ) -> Result<(), H::Error> {
         let advance = |group: &mut Group| {
-            // If it cannot ring, an earlier ring has yet to be answered.
-            group.advance(self).map(|()| _ = bell.as_ref().map(|bell| bell.try_send(())))
+            // A full channel means that the writer is notified already.
+            group.advance(self).map(|()| _ = notify.as_ref().map(|notify| notify.try_send(())))
         };
-        let attend = || {
-            if bell.is_none() {
+        let poll = || {
+            if notify.is_none() {
                 self.hand_over(host)?;
             }
             host.poll()
         };
         while !(self.is_stopped() || asking.is_empty() && answered.is_empty()) {
-            if self.series.is_native() {
-                self.beside(|| advance(&mut answered), || Ok(()), attend)?;
+            if self.is_native() {
+                self.overlap(|| advance(&mut answered), || Ok(()), poll)?;
             } else if asking.rows() + answered.len() > LEAST_TO_SPLIT && !asking.is_empty() {
                 let work = || {
                     thread::sleep(HEAD_START);
                     advance(&mut answered)
                 };
-                self.beside(work, || asking.consult(host), attend)?;
+                self.overlap(work, || asking.consult(host), poll)?;
                 mem::swap(&mut asking, &mut answered);
             } else {
                 answered.take_over(&mut asking);
                 advance(&mut answered)?;
                 answered.consult(host)?;
             }
-            attend()?;
+            poll()?;
         }
         host.poll()
     }
 
-    /// Does `work` on another thread, while this one does `errand` and then `attend`s now and then.
-    fn beside<E: From<OutOfMemory>>(
+    /// Runs `background` on another thread, while this one runs `foreground` and then polls.
+    fn overlap<E: From<OutOfMemory>>(
         &self,
-        work: impl FnOnce() -> Result<(), OutOfMemory> + Send,
-        errand: impl FnOnce() -> Result<(), E>,
-        attend: impl Fn() -> Result<(), E>,
+        background: impl FnOnce() -> Result<(), OutOfMemory> + Send,
+        foreground: impl FnOnce() -> Result<(), E>,
+        poll: impl Fn() -> Result<(), E>,
     ) -> Result<(), E> {
         thread::scope(|scope| {
             let (sender, done) = mpsc::channel();
-            let worker = thread::Builder::new().spawn_scoped(scope, move || sender.send(work()));
-            worker.map_err(|_| OutOfMemory)?;
+            let work = move || sender.send(background());
+            thread::Builder::new().spawn_scoped(scope, work).map_err(|_| OutOfMemory)?;
             let wait = || loop {
                 match done.recv_timeout(POLL_INTERVAL) {
                     Ok(worked) => return Ok(worked?),
                     // The scope passes on the worker's panic.
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                    Err(RecvTimeoutError::Timeout) => attend()?,
+                    Err(RecvTimeoutError::Timeout) => poll()?,
                 }
             };
-            self.stop_if_failed(errand().and_then(|()| wait()))
+            self.stop_if_failed(foreground().and_then(|()| wait()))
         })
     }
 

@@ -10,29 +10,30 @@ use crate::grid::{Size, with_simd};
 use crate::patterns::Planes;
 use crate::runtime::{InvalidInput, OutOfMemory, Workers, lock};
 
-/// The memory of questions that have been dropped. Fresh pages are many times slower to write.
+/// The memory of batches that have been dropped. Fresh pages are many times slower to write.
 #[derive(Clone, Default)]
 pub struct Buffers(Arc<Mutex<Vec<Vec<f32>>>>);
 
 /// The planes of some leaves. The evaluator may keep them as long as it likes.
-pub struct Question {
+pub struct LeafBatch {
     cells: Vec<f32>,
     shape: [usize; 4],
     home: Buffers,
 }
 
-/// Logits and a value for each leaf of a question, in C order and without NaN.
+/// Logits and a value for each leaf of a batch, in C order and without NaN.
 #[derive(Default)]
-pub struct Answers {
+pub struct Evaluations {
     pub logits: Array2<f32>,
     pub values: Array1<f32>,
 }
 
-impl Question {
+impl LeafBatch {
     /// The leaves of `trees`, in order.
     pub fn of<'a>(
         trees: impl Iterator<Item = &'a Tree>,
-        (planes, size): (&Planes, Size),
+        planes: &Planes,
+        size: Size,
         home: &Buffers,
         workers: &Workers,
     ) -> Result<Self, OutOfMemory> {
@@ -63,13 +64,13 @@ impl Question {
     }
 }
 
-impl Drop for Question {
+impl Drop for LeafBatch {
     fn drop(&mut self) {
         lock(&self.home.0).push(std::mem::take(&mut self.cells));
     }
 }
 
-impl Answers {
+impl Evaluations {
     /// A logit may be minus infinity, to bar its move.
     pub fn check(logits: &[f32], values: &[f32]) -> Result<(), InvalidInput> {
         // Without an early exit, the loop becomes vector code.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ndarray::{Array1, Array2, ArrayViewMut1};
-use rustc_hash::FxHashMap;
 
-use super::batch::{Answers, Buffers, Question};
-use super::tree::{MoveRows, Settings, Tree};
+use super::batch::{Buffers, Evaluations, LeafBatch};
+use super::evaluator::Evaluator;
+use super::tree::{MoveRows, Options, Tree};
 use crate::game::Board;
 use crate::grid::Size;
 use crate::patterns::Planes;
@@ -15,20 +15,19 @@ use crate::runtime::{InvalidInput, OutOfMemory, Workers};
 
 const LEAVES_IN_A_TURN: usize = 16;
 
-/// The trees of the last search, by their games' keys.
+/// The trees of the last search, in the order of its boards.
 #[derive(Default)]
 pub struct Forest {
-    trees: FxHashMap<u64, Tree>,
+    trees: Vec<Tree>,
     buffers: Buffers,
 }
 
-pub struct Search<'a> {
-    /// Each with its game's key, and the seed of this search.
-    pub boards: &'a [(Arc<Board>, u64, u64)],
+pub struct Request<'a> {
+    /// Each with the seed of its search.
+    pub boards: &'a [(Arc<Board>, u64)],
     pub size: Size,
-    pub settings: Settings,
-    /// What the evaluator is shown. Without them, the built-in network answers instead.
-    pub planes: Option<&'a Planes>,
+    pub options: &'a Options,
+    pub evaluator: &'a Evaluator,
     pub time: Option<Duration>,
 }
 
@@ -44,69 +43,68 @@ pub struct Findings {
 }
 
 impl Forest {
-    /// Roughly how long a simulation takes outside the evaluator, to plan threads.
-    pub const fn simulation_nanos(size: Size) -> usize {
-        5 * size.area()
-    }
-
-    /// And how long the built-in network takes for a leaf.
-    pub const fn network_nanos(size: Size) -> usize {
-        20 * size.area()
-    }
-
     pub fn search<E: From<InvalidInput> + From<OutOfMemory> + Send>(
         &mut self,
-        search: &Search<'_>,
+        request: &Request<'_>,
         workers: &Workers,
-        evaluate: impl FnMut(Question) -> Result<Answers, E>,
+        evaluate: impl FnMut(LeafBatch) -> Result<Evaluations, E>,
         poll: impl Fn() -> Result<(), E>,
     ) -> Result<Findings, E> {
-        let (start, mut earlier) = (Instant::now(), std::mem::take(&mut self.trees));
-        let (mut trees, count) = (Vec::new(), search.boards.len());
+        let (start, mut earlier) = (Instant::now(), std::mem::take(&mut self.trees).into_iter());
+        let (mut trees, count) = (Vec::new(), request.boards.len());
         trees.try_reserve_exact(count).map_err(|_| OutOfMemory)?;
-        for (index, (board, key, seed)) in search.boards.iter().enumerate() {
+        for (index, (board, seed)) in request.boards.iter().enumerate() {
             if board.is_over() {
                 return Err(InvalidInput(format!("position {index}: the game is over")).into());
             }
             let board = Board::clone(board);
-            trees.push(Tree::new(board, search.settings, *seed, earlier.remove(key)));
+            trees.push(Tree::new(board, request.options, *seed, earlier.next()));
             if index % 1024 == 1023 {
                 poll()?;
             }
         }
         drop(earlier);
 
-        match search.planes {
-            Some(planes) => {
-                self.grow(&mut trees, (search, planes), workers, evaluate, poll, start)?
+        let growth = Growth { request, workers, start };
+        match request.evaluator {
+            Evaluator::Hosted { planes, .. } => {
+                growth.with_host(&mut trees, planes, &self.buffers, evaluate, poll)?
             }
-            None => grow_alone(&mut trees, search, workers, poll, start)?,
+            Evaluator::Network => growth.natively(&mut trees, poll)?,
         }
-        let findings = Findings::of(&mut trees, search.size);
-        let keys = search.boards.iter().map(|(_, key, _)| *key);
-        self.trees = keys.zip(trees).collect();
+        let findings = Findings::of(&mut trees, request.size);
+        self.trees = trees;
         Ok(findings)
     }
+}
 
-    fn grow<E: From<OutOfMemory> + Send>(
+/// A search that is under way.
+struct Growth<'a> {
+    request: &'a Request<'a>,
+    workers: &'a Workers,
+    start: Instant,
+}
+
+impl Growth<'_> {
+    fn with_host<E: From<OutOfMemory> + Send>(
         &self,
         trees: &mut [Tree],
-        (search, planes): (&Search<'_>, &Planes),
-        workers: &Workers,
-        mut evaluate: impl FnMut(Question) -> Result<Answers, E>,
+        planes: &Planes,
+        buffers: &Buffers,
+        mut evaluate: impl FnMut(LeafBatch) -> Result<Evaluations, E>,
         poll: impl Fn() -> Result<(), E>,
-        start: Instant,
     ) -> Result<(), E> {
+        let Self { request, workers, .. } = self;
         // Each tree that is not done, with the row of its first leaf among the answers.
         let mut growing: Vec<(&mut Tree, usize)> = trees.iter_mut().map(|t| (t, 0)).collect();
-        let mut answers = Answers::default();
+        let mut answers = Evaluations::default();
         loop {
-            let share = search.share_of_time(start);
-            let nanos = search.settings.leaves * Self::simulation_nanos(search.size);
+            let share = self.share_of_time();
+            let nanos = request.evaluator.nanos(request.options, request.size);
             let team = workers.for_work(growing.len(), nanos);
             let grow = |trees: &mut [(&mut Tree, usize)]| {
                 for (tree, first) in trees {
-                    tree.absorb(answers.rows_from(*first));
+                    tree.back_up(answers.rows_from(*first));
                     tree.note_time(share);
                     tree.advance();
                 }
@@ -122,45 +120,41 @@ impl Forest {
                 return Ok(());
             }
             let waiting = growing.iter().map(|(tree, _)| &**tree);
-            answers =
-                evaluate(Question::of(waiting, (planes, search.size), &self.buffers, workers)?)?;
+            answers = evaluate(LeafBatch::of(waiting, planes, request.size, buffers, workers)?)?;
         }
     }
-}
 
-impl Search<'_> {
-    fn share_of_time(&self, start: Instant) -> f32 {
-        self.time.map_or(0.0, |time| start.elapsed().div_duration_f32(time))
+    fn share_of_time(&self) -> f32 {
+        self.request.time.map_or(0.0, |time| self.start.elapsed().div_duration_f32(time))
     }
-}
 
-/// The trees take short turns, so that they share the time and Ctrl-C is seen.
-fn grow_alone<E: Send>(
-    trees: &mut [Tree],
-    search: &Search<'_>,
-    workers: &Workers,
-    poll: impl Fn() -> Result<(), E>,
-    start: Instant,
-) -> Result<(), E> {
-    let rounds = LEAVES_IN_A_TURN.div_ceil(search.settings.leaves);
-    let nanos = rounds * search.settings.leaves * Forest::network_nanos(search.size);
-    let mut growing: Vec<&mut Tree> = trees.iter_mut().collect();
-    while !growing.is_empty() {
-        let grow = |trees: &mut [&mut Tree]| {
-            for tree in trees {
-                tree.note_time(search.share_of_time(start));
-                for _ in 0..rounds {
-                    tree.answer_itself();
-                    tree.advance();
+    /// The trees take short turns, so that they share the time and Ctrl-C is seen.
+    fn natively<E: Send>(
+        &self,
+        trees: &mut [Tree],
+        poll: impl Fn() -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Self { request, workers, .. } = self;
+        let rounds = LEAVES_IN_A_TURN.div_ceil(request.options.leaves);
+        let nanos = rounds * request.options.leaves * request.evaluator.leaf_nanos(request.size);
+        let mut growing: Vec<&mut Tree> = trees.iter_mut().collect();
+        while !growing.is_empty() {
+            let grow = |trees: &mut [&mut Tree]| {
+                for tree in trees {
+                    tree.note_time(self.share_of_time());
+                    for _ in 0..rounds {
+                        tree.evaluate_natively();
+                        tree.advance();
+                    }
                 }
-            }
-            Ok(())
-        };
-        let team = workers.for_work(growing.len(), nanos);
-        team.run(growing.chunks_mut(team.piece_len()), grow, &poll)?;
-        growing.retain(|tree| !tree.leaves().is_empty());
+                Ok(())
+            };
+            let team = workers.for_work(growing.len(), nanos);
+            team.run(growing.chunks_mut(team.piece_len()), grow, &poll)?;
+            growing.retain(|tree| !tree.leaves().is_empty());
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 impl Findings {

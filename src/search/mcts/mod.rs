@@ -2,17 +2,19 @@
 
 mod batch;
 pub mod draws;
+mod evaluator;
 mod forest;
 mod gumbel;
+mod logits;
 mod node;
 mod priors;
 mod puct;
-mod shelf;
 mod tree;
 
-pub use batch::{Answers, Buffers, Question};
-pub use forest::{Forest, Search};
+pub use batch::{Buffers, Evaluations, LeafBatch};
+pub use evaluator::Evaluator;
+pub use forest::{Findings, Forest, Request};
 pub use gumbel::Gumbel;
 pub use priors::Priors;
 pub use puct::Puct;
-pub use tree::{Method, Settings, Tree};
+pub use tree::{Method, Options, Tree};

@@ -20,7 +20,7 @@ pub struct Node {
     /// The mover's result if it is proven, or else the mean of the visits.
     value: f32,
     /// The slot of the evaluator's logits, until they are turned into the priors of `untried`.
-    pub shelved: Option<u32>,
+    pub pending_logits: Option<u32>,
     pub untried: Priors,
     pub children: Vec<Child>,
 }
@@ -66,7 +66,7 @@ impl Node {
         Self { proven: Some(result), ..Self::new(mover, result, None) }
     }
 
-    pub fn new(mover: Color, guess: f32, shelved: Option<u32>) -> Self {
+    pub fn new(mover: Color, guess: f32, pending_logits: Option<u32>) -> Self {
         Self {
             mover,
             proven: None,
@@ -75,7 +75,7 @@ impl Node {
             pending: 0,
             total: guess,
             value: guess,
-            shelved,
+            pending_logits,
             untried: Priors::default(),
             children: Vec::new(),
         }

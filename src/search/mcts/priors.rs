@@ -33,7 +33,7 @@ impl Priors {
         shares.resize(padded, 0.0);
         with_simd!(simd => softmax(simd, shares.as_chunks_mut().0, open));
         let mut priors = Self { shares, ..Self::default() };
-        priors.survey();
+        priors.refresh();
         priors
     }
 
@@ -45,7 +45,7 @@ impl Priors {
     /// Removes a move, and returns its prior.
     pub fn take(&mut self, point: Point) -> f32 {
         let prior = std::mem::take(&mut self.shares[point.index()]);
-        self.survey();
+        self.refresh();
         prior
     }
 
@@ -53,11 +53,11 @@ impl Priors {
         for share in self.shares.iter_mut().filter(|share| **share > 0.0) {
             *share = change(*share).max(LEAST_PRIOR);
         }
-        self.survey();
+        self.refresh();
     }
 
-    fn survey(&mut self) {
-        (self.best, self.sum) = with_simd!(simd => survey(simd, self.shares.as_chunks().0));
+    fn refresh(&mut self) {
+        (self.best, self.sum) = with_simd!(simd => refresh(simd, self.shares.as_chunks().0));
     }
 }
 
@@ -91,7 +91,7 @@ fn members<S: Simd>(simd: S, points: &Bits, block: usize) -> mask32x16<S> {
 
 /// The first of the highest shares above 0, and the sum of all.
 #[inline(always)]
-fn survey<S: Simd>(simd: S, blocks: &[[f32; BLOCK]]) -> (Option<(Point, f32)>, f32) {
+fn refresh<S: Simd>(simd: S, blocks: &[[f32; BLOCK]]) -> (Option<(Point, f32)>, f32) {
     let (mut highest, mut sums) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
     for block in blocks {
         let shares = f32x16::load_array_ref(simd, block);

@@ -28,7 +28,7 @@ impl Tree {
             visits[child.point.index()] = child.node.visits.into();
             values[child.point.index()] = child.node.value_for(root.mover);
         }
-        for (point, prior) in root.priors().chain(self.plain_priors.iter().copied()) {
+        for (point, prior) in root.priors().chain(self.noiseless_priors.iter().copied()) {
             priors[point.index()] = prior;
         }
         if root.priors().next().is_none() {
@@ -54,13 +54,13 @@ impl Tree {
         let expected = moves.iter().map(|choice| policy[choice.point.index()] * choice.value).sum();
         let value = root.proven.unwrap_or(f32::clamp(expected, -1.0, 1.0));
 
-        let halved = match self.settings.method {
+        let halved = match self.options.method {
             Method::Gumbel(gumbel) if root.proven.is_none() => {
                 Some(gumbel.winner(root, &self.halving))
             }
             _ => None,
         };
-        let (temperature, rng) = (self.settings.temperature, &mut self.rng);
+        let (temperature, rng) = (self.options.temperature, &mut self.rng);
         let is_kept = |winner: &Point| moves.iter().rev().any(|choice| choice.point == *winner);
         let point =
             halved.filter(|winner| temperature == 0.0 && is_kept(winner)).unwrap_or_else(|| {
@@ -93,7 +93,7 @@ impl Tree {
             root.untried.iter().map(choice)
         };
         let mut moves = Vec::with_capacity(self.board.size().area());
-        match self.settings.method {
+        match self.options.method {
             Method::Gumbel(gumbel) => {
                 let completion = gumbel.completion(root);
                 if root.proven.is_none() {

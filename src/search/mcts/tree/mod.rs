@@ -8,9 +8,9 @@ use std::mem::take;
 pub use conclusion::MoveRows;
 
 use super::gumbel::{Gumbel, Halving};
+use super::logits::LogitStore;
 use super::node::{Node, Prospect};
 use super::puct::{self, Puct};
-use super::shelf::Shelf;
 use crate::eval::logits_and_value;
 use crate::game::Board;
 use crate::grid::{Bits, Point, Symmetry};
@@ -22,8 +22,8 @@ pub enum Method {
     Puct(Puct),
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Settings {
+#[derive(Debug, Clone)]
+pub struct Options {
     pub method: Method,
     pub simulations: u32,
     /// The scale of the Gumbel noise, or the weight of the Dirichlet noise.
@@ -31,11 +31,20 @@ pub struct Settings {
     pub temperature: f32,
     /// Whether the evaluator sees each leaf under a random symmetry.
     pub symmetry: bool,
+    /// Whether a search keeps what the search before it found about its position.
+    pub reuse: bool,
     /// The share of searches that are quick: without noise, and with `quick_simulations`.
     pub quick_share: f32,
     pub quick_simulations: u32,
     /// The most leaves that wait for the evaluator at a time.
     pub leaves: usize,
+}
+
+impl Options {
+    /// For the best move, as in a match: a full search with nothing left to chance or kept.
+    pub fn without_exploration(self) -> Self {
+        Self { noise: 0.0, temperature: 0.0, quick_share: 0.0, reuse: false, ..self }
+    }
 }
 
 /// A position that waits for the evaluator.
@@ -47,17 +56,17 @@ pub struct Leaf {
 }
 
 pub struct Tree {
-    settings: Settings,
+    options: Options,
     board: Board,
     root: Option<Node>,
-    shelf: Shelf,
+    store: LogitStore,
     rng: Rng,
     is_full: bool,
     simulations_left: u32,
     share_of_time: f32,
     halving: Halving,
     /// The root's priors, if noise has changed them since.
-    plain_priors: Vec<(Point, f32)>,
+    noiseless_priors: Vec<(Point, f32)>,
     /// The first `waiting` belong to simulations under way, and the next `ahead` to later ones.
     /// The others are kept for their memory.
     leaves: Vec<Leaf>,
@@ -89,30 +98,30 @@ impl Leaf {
 
 impl Tree {
     /// `board` must not be over. What `earlier` knows is kept if its game has gone on to `board`.
-    pub fn new(board: Board, mut settings: Settings, seed: u64, earlier: Option<Self>) -> Self {
-        let mut rng = seeded(seed);
-        let is_full = rng.f32() >= settings.quick_share;
+    pub fn new(board: Board, options: &Options, seed: u64, earlier: Option<Self>) -> Self {
+        let (mut options, mut rng) = (options.clone(), seeded(seed));
+        let is_full = rng.f32() >= options.quick_share;
         if !is_full {
-            (settings.simulations, settings.noise) = (settings.quick_simulations, 0.0);
+            (options.simulations, options.noise) = (options.quick_simulations, 0.0);
         }
-        let (root, mut shelf, leaves) = match earlier {
-            Some(mut earlier) => (earlier.subtree(&board), earlier.shelf, earlier.leaves),
-            None => (None, Shelf::new(board.size()), Vec::new()),
+        let (root, mut store, leaves) = match earlier.filter(|_| options.reuse) {
+            Some(mut earlier) => (earlier.subtree(&board), earlier.store, earlier.leaves),
+            None => (None, LogitStore::new(board.size()), Vec::new()),
         };
-        shelf.keep_only(root.as_ref(), board.size());
+        store.keep_only(root.as_ref(), board.size());
         let mut tree = Self {
             root: None,
-            shelf,
-            simulations_left: settings.simulations,
+            store,
+            simulations_left: options.simulations,
             share_of_time: 0.0,
             halving: Halving::default(),
-            plain_priors: Vec::new(),
+            noiseless_priors: Vec::new(),
             leaves,
             waiting: 0,
             ahead: 0,
             foreseen: Vec::new(),
             odds: Vec::new(),
-            settings,
+            options,
             board,
             rng,
             is_full,
@@ -143,7 +152,7 @@ impl Tree {
 
     /// Searches on until the search is done or has all the [`Self::leaves`] that it may.
     pub fn advance(&mut self) {
-        while self.waiting < self.settings.leaves && !self.is_done() {
+        while self.waiting < self.options.leaves && !self.is_done() {
             let arrival = self.descend(self.waiting, None);
             if arrival == Arrival::Blocked {
                 return;
@@ -152,7 +161,7 @@ impl Tree {
             if let Some(root) = &mut self.root {
                 root.reserve(path);
                 self.simulations_left -= 1;
-                if let Method::Gumbel(_) = self.settings.method {
+                if let Method::Gumbel(_) = self.options.method {
                     self.halving.count(root, path[0], self.share_of_time);
                 }
             }
@@ -174,7 +183,7 @@ impl Tree {
     /// Gumbel search visits each candidate once, and no visit depends on those below another.
     pub fn look_ahead(&mut self, room: usize) {
         // Random symmetries are drawn in the order of the visits.
-        if self.settings.leaves > 1 || self.settings.symmetry || self.waiting == 0 || room < 2 {
+        if self.options.leaves > 1 || self.options.symmetry || self.waiting == 0 || room < 2 {
             return;
         }
         for point in self.halving.rest_of_round(self.simulations_left) {
@@ -195,8 +204,16 @@ impl Tree {
         }
     }
 
-    /// Answers the leaves with the built-in network. The rule must have shapes.
-    pub fn answer_itself(&mut self) {
+    /// The whole search with the built-in network, or as much as was done when `interrupted`.
+    pub fn search_natively(&mut self, interrupted: &dyn Fn() -> bool) {
+        while !(self.is_done() || self.root.is_some() && interrupted()) {
+            self.advance();
+            self.evaluate_natively();
+        }
+    }
+
+    /// Evaluates the leaves with the built-in network. The rule must have shapes.
+    pub fn evaluate_natively(&mut self) {
         let (count, area) = (self.leaves().len(), self.board.size().area());
         let mut logits = vec![0.0; count * area];
         let answer = |(leaf, logits): (&Leaf, &mut [f32])| {
@@ -206,15 +223,15 @@ impl Tree {
         self.leaves.iter_mut().for_each(|leaf| leaf.view = Symmetry::IDENTITY);
         let values: Vec<f32> =
             self.leaves().iter().zip(logits.chunks_mut(area)).map(answer).collect();
-        self.absorb(logits.chunks(area).zip(values));
+        self.back_up(logits.chunks(area).zip(values));
     }
 
     /// Takes the evaluator's logits and value for each of the leaves, as it was seen.
-    pub fn absorb<'a>(&mut self, answers: impl Iterator<Item = (&'a [f32], f32)>) {
+    pub fn back_up<'a>(&mut self, answers: impl Iterator<Item = (&'a [f32], f32)>) {
         let (waiting, ahead) = (take(&mut self.waiting), take(&mut self.ahead));
         for (index, (logits, value)) in (0..waiting + ahead).zip(answers) {
             let Leaf { path, board, open, view } = &self.leaves[index];
-            let slot = self.shelf.put(logits, open, *view);
+            let slot = self.store.put(logits, open, *view);
             let node = Node::new(board.turn().color, value.clamp(-1.0, 1.0), Some(slot));
             match index < waiting {
                 true => self.count(index, Some(node)),
@@ -224,7 +241,7 @@ impl Tree {
     }
 
     /// Whether no more simulations will be begun.
-    pub fn is_done(&self) -> bool {
+    fn is_done(&self) -> bool {
         self.root.as_ref().is_some_and(|root| root.proven.is_some() || self.simulations_left == 0)
     }
 
@@ -242,8 +259,8 @@ impl Tree {
         }
         let Some(mut node) = self.root.as_mut() else { return Arrival::NewNode };
         while node.proven.is_none() {
-            self.shelf.unpack(node);
-            let point = match self.settings.method {
+            self.store.expand(node);
+            let point = match self.options.method {
                 _ if node.visits == 0 => None,
                 Method::Gumbel(gumbel) if path.is_empty() => {
                     first.or_else(|| Some(gumbel.next(node, &self.halving)))
@@ -267,7 +284,7 @@ impl Tree {
         match Prospect::of(&leaf.board, leaf.path.is_empty()) {
             Prospect::Settled(result) => Some(Node::settled(leaf.board.turn().color, result)),
             Prospect::Open(open) => {
-                let random = self.settings.symmetry.then(|| Symmetry::random(&mut self.rng));
+                let random = self.options.symmetry.then(|| Symmetry::random(&mut self.rng));
                 (leaf.open, leaf.view) = (open, random.unwrap_or(Symmetry::IDENTITY));
                 None
             }
@@ -284,15 +301,15 @@ impl Tree {
     }
 
     fn plant(&mut self, mut root: Node) {
-        let Settings { method, simulations, noise, .. } = self.settings;
-        self.shelf.unpack(&mut root);
+        let Options { method, simulations, noise, .. } = self.options;
+        self.store.expand(&mut root);
         match method {
             _ if root.proven.is_some() => {}
             Method::Gumbel(gumbel) => {
                 self.halving = gumbel.plan(&root, simulations, noise, &mut self.rng)
             }
             Method::Puct(_) if noise > 0.0 => {
-                self.plain_priors = root.priors().collect();
+                self.noiseless_priors = root.priors().collect();
                 puct::add_noise(&mut root, noise, &mut self.rng);
             }
             Method::Puct(_) => {}

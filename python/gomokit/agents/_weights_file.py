@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from gomokit import _core
 
@@ -11,12 +10,12 @@ MOST_BYTES = 8 << 20
 
 
 class Weights:
-    """It keeps the file's contents, so that a copy in another process needs no file."""
+    """The networks of a file, with its contents for pickles."""
 
     def __init__(self, path: str | os.PathLike[str], contents: bytes) -> None:
         import hashlib
 
-        self.path, self._contents = path, contents
+        self.path, self.contents = path, contents
         self.digest = hashlib.sha256(contents).hexdigest()[:16]
         try:
             self.network = _core.Weights(contents)
@@ -32,6 +31,3 @@ class Weights:
         if len(contents) > MOST_BYTES:
             raise ValueError(f"{os.fspath(path)}: weights take at most {MOST_BYTES >> 20} MB")
         return cls(path, contents)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.path, self._contents)

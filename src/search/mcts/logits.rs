@@ -6,7 +6,7 @@ use super::node::Node;
 use super::priors::Priors;
 use crate::grid::{Bits, Size, Symmetry};
 
-pub struct Shelf {
+pub struct LogitStore {
     size: Size,
     /// A row for each slot, as the evaluator saw the board.
     logits: Vec<f32>,
@@ -15,7 +15,7 @@ pub struct Shelf {
     free: Vec<u32>,
 }
 
-impl Shelf {
+impl LogitStore {
     pub const fn new(size: Size) -> Self {
         Self { size, logits: Vec::new(), views: Vec::new(), free: Vec::new() }
     }
@@ -30,7 +30,7 @@ impl Shelf {
         };
         let (mut is_kept, mut nodes) = (vec![false; self.views.len()], vec![root]);
         while let Some(node) = nodes.pop() {
-            node.shelved.inspect(|&slot| is_kept[slot as usize] = true);
+            node.pending_logits.inspect(|&slot| is_kept[slot as usize] = true);
             nodes.extend(node.children.iter().map(|child| &child.node));
         }
         self.free.extend((0..is_kept.len() as u32).filter(|&slot| !is_kept[slot as usize]));
@@ -49,8 +49,8 @@ impl Shelf {
     }
 
     /// Gives `node` its priors, unless it has them.
-    pub fn unpack(&mut self, node: &mut Node) {
-        let Some(slot) = node.shelved.take() else { return };
+    pub fn expand(&mut self, node: &mut Node) {
+        let Some(slot) = node.pending_logits.take() else { return };
         let ((open, view), area) = (&self.views[slot as usize], self.size.area());
         let logits = &self.logits[slot as usize * area..][..area];
         node.untried = match *view {

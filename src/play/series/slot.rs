@@ -1,13 +1,13 @@
 //! One place in a series, at which game after game is played.
 
-use super::{Fixtures, Player, Run, Series};
+use super::{Endings, Fixtures, Run, Series};
 use crate::game::{Board, Color, IllegalMove};
 use crate::grid::{Point, Size};
-use crate::play::agents::move_seed;
+use crate::play::agents::{Kind, Player, move_seed};
 use crate::play::samples::Labels;
 use crate::runtime::{child_seed, lock, seeded};
 use crate::search;
-use crate::search::mcts::{Answers, Tree};
+use crate::search::mcts::{Evaluations, Evaluator, Tree};
 
 pub struct Finished {
     pub number: u64,
@@ -27,7 +27,7 @@ pub enum Reply {
 }
 
 #[derive(Default)]
-pub struct Seat {
+pub struct Slot {
     game: Option<Box<Game>>,
     /// Whether the series had no game left for it.
     is_closed: bool,
@@ -46,7 +46,7 @@ struct Game {
 enum Stage {
     /// The mover has not been asked yet.
     Open,
-    /// It waits for the host to answer for this player.
+    /// The game waits for the hosted player of this number.
     Waiting(usize),
     /// The tree's answers begin at this row.
     Evaluated(usize),
@@ -54,15 +54,15 @@ enum Stage {
     Ended,
 }
 
-impl Seat {
+impl Slot {
     pub fn is_closed(&self) -> bool {
         self.is_closed
     }
 
-    pub fn awaits(&self, player: usize) -> bool {
+    pub fn awaits(&self, host: usize) -> bool {
         self.game
             .as_ref()
-            .is_some_and(|game| matches!(game.stage, Stage::Waiting(p) if p == player))
+            .is_some_and(|game| matches!(game.stage, Stage::Waiting(one) if one == host))
     }
 
     pub fn tree(&self) -> Option<&Tree> {
@@ -82,22 +82,23 @@ impl Seat {
                 game.record.board.check(point)?;
                 game.stage = Stage::Replied(point, label);
             }
-            Reply::Fault(reason) => game.forfeit(reason),
+            Reply::Fault(reason) => {
+                game.record.winner = Some(!game.record.board.turn().color);
+                (game.record.fault, game.stage) = (Some(reason), Stage::Ended);
+            }
         }
         Ok(())
     }
 
-    pub fn expect_answers(&mut self, first_row: usize, fault: Option<String>) {
-        let game = self.game.as_mut().expect("a game is waiting");
-        match fault {
-            Some(reason) => game.forfeit(reason),
-            None => game.stage = Stage::Evaluated(first_row),
-        }
+    /// Notes where its tree's answers begin, and returns how many they are.
+    pub fn expect_answers(&mut self, first_row: usize) -> usize {
+        self.game.as_mut().expect("a game is waiting").stage = Stage::Evaluated(first_row);
+        self.tree().map_or(0, |tree| tree.leaves().len())
     }
 
     /// Plays on, also into the next game, until the host is needed or play must pause. A tree may
-    /// fill so much `room` in the next question.
-    pub fn advance(&mut self, run: &Run<'_>, answers: &Answers, room: usize) {
+    /// fill so much `room` in the next batch.
+    pub fn advance(&mut self, run: &Run<'_>, answers: &Evaluations, room: usize) {
         loop {
             if let Some(game) = &mut self.game {
                 game.advance(run, answers, room);
@@ -119,8 +120,7 @@ impl Game {
     fn new(series: &Series, number: u64) -> Self {
         let (board, seed) = match &series.fixtures {
             Fixtures::Drawn { opening, seed, .. } => {
-                let (mut board, seed) =
-                    (Board::new(series.rule, series.size), child_seed(*seed, number));
+                let (mut board, seed) = (series.setting.empty_board(), child_seed(*seed, number));
                 opening.set_up(&mut board, &mut seeded(seed));
                 (board, seed)
             }
@@ -134,17 +134,19 @@ impl Game {
         Self { record, seed, stage: Stage::Open, tree: None, memory: None }
     }
 
-    fn advance(&mut self, run: &Run<'_>, answers: &Answers, room: usize) {
+    fn advance(&mut self, run: &Run<'_>, answers: &Evaluations, room: usize) {
         let series = run.series;
         loop {
             let mover = self.record.board.turn().color;
-            let player = (self.record.number as usize % 2 + mover as usize) % series.players.len();
-            match std::mem::replace(&mut self.stage, Stage::Waiting(player)) {
+            let side = (self.record.number as usize % 2 + mover as usize) % series.players.len();
+            let player = series.players[side].in_game(self.seed);
+            let waiting = player.host().map_or(Stage::Open, Stage::Waiting);
+            match std::mem::replace(&mut self.stage, waiting) {
                 stage @ (Stage::Waiting(_) | Stage::Ended) => return self.stage = stage,
                 Stage::Open if self.begin_move(run, player, room) => {}
                 Stage::Open => return,
                 Stage::Evaluated(first) => {
-                    self.tree.as_mut().expect("a tree asked").absorb(answers.rows_from(first));
+                    self.tree.as_mut().expect("a tree asked").back_up(answers.rows_from(first));
                     self.go_on_searching(series, room);
                 }
                 Stage::Replied(point, label) => {
@@ -159,34 +161,29 @@ impl Game {
     }
 
     /// False if the series was stopped, which may have cut a search short.
-    fn begin_move(&mut self, run: &Run<'_>, player: usize, room: usize) -> bool {
-        let (series, board) = (run.series, &self.record.board);
-        match &series.players[player] {
-            Player::Hosted => {}
-            Player::Tree { settings, planes, reuses_trees, seed } => {
-                let (seed, earlier) = (move_seed(*seed, self.seed, board), self.tree.take());
-                let mut tree =
-                    Tree::new(board.clone(), *settings, seed, earlier.filter(|_| *reuses_trees));
-                while planes.is_none() && !tree.is_done() {
-                    if run.is_stopped() {
-                        self.stage = Stage::Open;
+    fn begin_move(&mut self, run: &Run<'_>, player: &Player, room: usize) -> bool {
+        let (series, board, is_stopped) = (run.series, &self.record.board, &|| run.is_stopped());
+        match &player.kind {
+            Kind::Hosted(_) => {}
+            Kind::Tree(options, evaluator) => {
+                let seed = move_seed(player.seed, self.seed, board);
+                let mut tree = Tree::new(board.clone(), options, seed, self.tree.take());
+                if let Evaluator::Network = evaluator {
+                    tree.search_natively(is_stopped);
+                    if is_stopped() {
                         return false;
                     }
-                    tree.advance();
-                    tree.answer_itself();
                 }
                 self.tree = Some(tree);
                 self.go_on_searching(series, room);
             }
-            Player::Native(native, seed) => {
-                let (seed, is_stopped) = (move_seed(*seed, self.seed, board), &|| run.is_stopped());
-                let policy = &mut [0.0; Size::MAX * Size::MAX][..series.size.area()];
+            _ => {
+                let policy = &mut [0.0; Size::MAX * Size::MAX][..series.setting.size.area()];
                 let (point, value) = match series.players.len() {
-                    1 => native.teach(board, seed, Some(&mut self.memory), is_stopped, policy),
-                    _ => (native.play(board, seed, is_stopped), 0.0),
+                    1 => player.teach(board, self.seed, Some(&mut self.memory), is_stopped, policy),
+                    _ => (player.play(board, self.seed, is_stopped), 0.0),
                 };
-                if run.is_stopped() {
-                    self.stage = Stage::Open;
+                if is_stopped() {
                     return false;
                 }
                 self.play(series, point, Some((policy, value)));
@@ -200,7 +197,7 @@ impl Game {
         tree.advance();
         tree.look_ahead(room);
         if tree.leaves().is_empty() {
-            let policy = &mut [0.0; Size::MAX * Size::MAX][..series.size.area()];
+            let policy = &mut [0.0; Size::MAX * Size::MAX][..series.setting.size.area()];
             let (point, value) = tree.conclude(policy);
             let label = tree.is_full().then_some((&*policy, value));
             self.play(series, point, label);
@@ -214,15 +211,11 @@ impl Game {
             labels.push(board.moves().len(), value, policy);
         }
         board.play(point).expect("the move is legal");
-        let is_hopeless = label.zip(series.resign).is_some_and(|((_, value), most)| value <= most);
-        let resigns = is_hopeless && !board.is_over() && !number.is_multiple_of(series.played_out);
+        let Endings { resign, played_out, max_moves } = series.endings;
+        let is_hopeless = label.zip(resign).is_some_and(|((_, value), most)| value <= most);
+        let resigns = is_hopeless && !board.is_over() && !number.is_multiple_of(played_out);
         *winner = if resigns { Some(!mover) } else { board.winner() };
-        let is_long = series.max_moves.is_some_and(|most| board.moves().len() >= most);
+        let is_long = max_moves.is_some_and(|most| board.moves().len() >= most);
         self.stage = if board.is_over() || resigns || is_long { Stage::Ended } else { Stage::Open };
-    }
-
-    fn forfeit(&mut self, reason: String) {
-        self.record.winner = Some(!self.record.board.turn().color);
-        (self.record.fault, self.stage) = (Some(reason), Stage::Ended);
     }
 }

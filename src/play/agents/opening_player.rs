@@ -1,28 +1,28 @@
-//! The engine in either seat of an opening rule.
+//! The engine as either player of an opening rule.
 
 use super::{Engine, move_seed};
 use crate::eval::evaluate_with;
 use crate::game::opening_rules::{Action, Alternative, SeatedGame, Step, equivalent_points};
 use crate::game::{Board, Color};
 use crate::grid::{Bits, Point};
-use crate::runtime::{Budget, Rng, seeded};
+use crate::runtime::{Limits, Rng, seeded};
 use crate::search::analyse;
 
-/// It searches the most level of so many random placements.
+/// How many random placements are compared by their static values.
 const TRIES: usize = 96;
-/// And so many of them, or of the moves that look best.
+/// How many of the most level placements, or of the best moves, are then searched.
 const SEARCHES: usize = 16;
 /// A value no further from 0 is as good for one colour as for the other.
 const LEVEL: f32 = 0.1;
 
 /// Each search gets all the engine's nodes, and a share of its time.
-pub struct SeatedEngine<'a> {
+pub struct OpeningPlayer<'a> {
     pub engine: &'a Engine,
     pub seed: u64,
     pub interrupted: &'a dyn Fn() -> bool,
 }
 
-impl SeatedEngine<'_> {
+impl OpeningPlayer<'_> {
     /// The actor's next action, and those that it plans to follow it with. The game must go on.
     pub fn plan(&self, game: &SeatedGame) -> Vec<Action> {
         let is_placing = |step: &&Step| matches!(step, Step::Place(_) | Step::PlaceAgain(_));
@@ -105,8 +105,8 @@ impl SeatedEngine<'_> {
 
     /// The mover's, with one part in `parts` of any time limit.
     fn value(&self, board: &Board, parts: usize) -> f32 {
-        let time = self.engine.time.map(|time| time / parts as u32);
-        let budget = &mut Budget::new(self.engine.nodes, time, self.interrupted);
+        let time = self.engine.limits.time.map(|time| time / parts as u32);
+        let budget = &mut Limits { time, ..self.engine.limits }.start(self.interrupted);
         analyse(board, self.engine.request(board.rule()), budget).value
     }
 

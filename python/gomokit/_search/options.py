@@ -1,0 +1,55 @@
+"""The options of `MCTS`: attributes that are checked when they are assigned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from gomokit._support import inputs
+
+_Value = TypeVar("_Value")
+Check: TypeAlias = Callable[[str, Any], Any]
+
+
+class Option(Generic[_Value]):
+    """A field of a dataclass. Where its `default` is `None`, `usual` says what that stands for
+    given the other options. With `method`, only that method may change it."""
+
+    def __init__(
+        self,
+        default: _Value,
+        check: Check,
+        usual: Callable[[Any], Any] | None = None,
+        *,
+        method: str | None = None,
+    ) -> None:
+        self._default, self._check, self._usual, self._method = default, check, usual, method
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, search: Any, owner: type) -> _Value:
+        if search is None:
+            return self._default
+        value: _Value = vars(search).get(self._name, self._default)
+        return self._usual(search) if value is None and self._usual else value
+
+    def __set__(self, search: Any, value: _Value) -> None:
+        if value is not None or self._default is not None:
+            value = self._check(self._name, value)
+        if self._method and search.method != self._method and value != self._default:
+            raise ValueError(f"{self._name} is for method={self._method!r}, not {search.method!r}")
+        vars(search)[self._name] = value
+
+
+def count(most: int = 2**62) -> Check:
+    return lambda name, value: inputs.count(name, value, 1, most)
+
+
+def amount(most: float = 1e6) -> Check:
+    return lambda name, value: inputs.amount(name, value, most)
+
+
+def flag(name: str, value: Any) -> bool:
+    inputs.check_choice(name, value, [False, True])
+    return bool(value)
