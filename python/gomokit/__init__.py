@@ -56,7 +56,7 @@ if TYPE_CHECKING:
     from gomokit._search.review import MoveReview, Review, review
     from gomokit._search.scoring import analyse, solve
     from gomokit.data import Dataset, DatasetError, convert, generate
-    from gomokit.records import Game, RecordError, read_games, write_games
+    from gomokit.records import Game, GameTree, RecordError, read_games, read_trees, write_games
 else:
 
     def __getattr__(name: str) -> Any:
@@ -81,6 +81,7 @@ __all__ = [
     "Env",
     "Explanation",
     "Game",
+    "GameTree",
     "IllegalMoveError",
     "Match",
     "MoveReview",
@@ -110,6 +111,7 @@ __all__ = [
     "point_shapes",
     "priors",
     "read_games",
+    "read_trees",
     "review",
     "serve",
     "shape_names",

@@ -14,6 +14,7 @@ __all__ = [
     "Batch",
     "Board",
     "CheckedGames",
+    "Decoder",
     "Evaluations",
     "Evaluator",
     "FinishedGame",
@@ -28,7 +29,6 @@ __all__ = [
     "board_of_grid",
     "check_answers",
     "continued",
-    "decode",
     "engine_name",
     "explanation",
     "game_arrays",
@@ -332,7 +332,6 @@ def step_arrays(
 ) -> tuple[NDArray[Any], ...]: ...
 def xla_step() -> object: ...
 def continued(board: Board, moves: _Points) -> Board: ...
-def decode(data: bytes) -> str: ...
 def read_moves(text: str) -> tuple[list[str], str | None, str | None]: ...
 def samples(
     setting: _Setting,
@@ -364,6 +363,11 @@ def solve_all(
 ) -> list[tuple[Literal["win", "no_win", "unknown"], list[int], bool, int, int | None]]: ...
 
 _Analysed: TypeAlias = tuple[float, bool, int, int, int | None, list[tuple[float, list[int]]]]
+
+@final
+class Decoder:
+    def __new__(cls, sample: bytes, is_whole: bool, declared: bytes | None = None) -> Self: ...
+    def decode(self, data: bytes, last: bool) -> str: ...
 
 @final
 class Memory:

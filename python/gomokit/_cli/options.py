@@ -61,7 +61,7 @@ def last_positions(path: str, options: Namespace) -> list[gk.Board]:
     for game in gk.read_games(path, empty.size, options.rule):
         if game.size != empty.size:
             raise ValueError(f"{game.source} is on size {game.size}, not {empty.size}; see --size")
-        start = game.start or empty
+        start = game.board(0)
         try:
             if start.rule != empty.rule:
                 start = gk.Board.from_array(start.to_array(), start.to_move, empty.rule)
