@@ -15,6 +15,8 @@ pub mod eval;
 
 pub mod solve;
 
+pub mod exact;
+
 pub mod search;
 
 pub mod play;

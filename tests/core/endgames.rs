@@ -9,21 +9,7 @@ use gomokit::runtime::{Budget, Rng, below, seeded};
 use gomokit::search::{Request, analyse};
 use gomokit::solve::{Method, Verdict, solve};
 
-/// The result for `color` with best play.
-fn exact(board: &Board, color: Color, known: &mut HashMap<u64, f32>) -> f32 {
-    let mover = board.turn().color;
-    let value = match known.get(&board.key()) {
-        _ if board.is_over() => board.result_for(mover),
-        Some(&value) => value,
-        None => {
-            let values = board.legal();
-            let values = values.iter().map(|point| exact(&board.after(point), mover, known));
-            values.fold(-1.0, f32::max)
-        }
-    };
-    known.insert(board.key(), value);
-    if color == mover { value } else { -value }
-}
+use crate::exact::exhaustive;
 
 /// Stones that make no winning row, with `empty` points left. Those that are forbidden for Black
 /// tend to be left, as a game in which Black runs out of points needs them.
@@ -55,7 +41,7 @@ fn no_exact_value_is_false() {
             let (side, empty) = (rule.row_length() + 1 + below(rng, 3), 3 + below(rng, 5));
             let Some(board) = nearly_full(rule, side as i64, empty, rng) else { continue };
             let (mover, known) = (board.turn().color, &mut HashMap::new());
-            let truth = exact(&board, mover, known);
+            let truth = exhaustive(&board, mover, known);
             let value = evaluate(board.position()).unwrap();
             assert!(value.abs() < 1.0 || value == truth, "evaluate\n{board}");
 
@@ -64,7 +50,7 @@ fn no_exact_value_is_false() {
             assert!(found.is_proven && found.value == truth, "analyse\n{board}");
             for candidate in &found.candidates {
                 let after = board.after(candidate.line[0]);
-                assert_eq!(candidate.value(), exact(&after, mover, known), "{board}\n{after}");
+                assert_eq!(candidate.value(), exhaustive(&after, mover, known), "{board}\n{after}");
             }
             for method in Method::ALL.into_iter().filter(|_| rule.has_shapes()) {
                 let verdict = solve(&board, method, false, &mut Budget::of_nodes(5_000));
@@ -88,8 +74,15 @@ fn the_engine_solves_every_position_of_tic_tac_toe_with_any_budget() {
         }
         let (mover, found) =
             (board.turn().color, analyse(&board, Request::BEST, &mut Budget::of_nodes(1)));
-        assert_eq!((found.is_proven, found.value), (true, exact(&board, mover, known)), "{board}");
-        assert_eq!(exact(&board.after(found.candidates[0].line[0]), mover, known), found.value);
+        assert_eq!(
+            (found.is_proven, found.value),
+            (true, exhaustive(&board, mover, known)),
+            "{board}"
+        );
+        assert_eq!(
+            exhaustive(&board.after(found.candidates[0].line[0]), mover, known),
+            found.value
+        );
         boards.extend(board.legal().iter().map(|point| board.after(point)));
     }
 }

@@ -4,6 +4,7 @@ mod agents;
 mod board;
 mod draws;
 mod endgames;
+mod exact;
 mod forcing;
 mod generate;
 mod literal;
