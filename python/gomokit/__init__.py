@@ -36,7 +36,8 @@ _LAZY = {
     **dict.fromkeys(["MCTS", "SearchResult"], "_search.mcts"),
     **dict.fromkeys(["Analysis", "Candidate", "Solution"], "_search.results"),
     **dict.fromkeys(["analyse", "solve"], "_search.scoring"),
-    "defences": "_search.defences",
+    **dict.fromkeys(["Defences", "defences"], "_search.defences"),
+    "exact_values": "_search.exact",
     "play": "_display.widget",
     **dict.fromkeys(["MoveReview", "Review", "review"], "_search.review"),
     **dict.fromkeys(["Dataset", "DatasetError", "convert", "generate"], "data"),
@@ -50,7 +51,8 @@ if TYPE_CHECKING:
     from gomokit._matches.arena import arena
     from gomokit._matches.match import Match
     from gomokit._matches.tournament import Tournament, tournament
-    from gomokit._search.defences import defences
+    from gomokit._search.defences import Defences, defences
+    from gomokit._search.exact import exact_values
     from gomokit._search.mcts import MCTS, SearchResult
     from gomokit._search.results import Analysis, Candidate, Solution
     from gomokit._search.review import MoveReview, Review, review
@@ -78,6 +80,7 @@ __all__ = [
     "Candidate",
     "Dataset",
     "DatasetError",
+    "Defences",
     "Env",
     "Explanation",
     "Game",
@@ -100,6 +103,7 @@ __all__ = [
     "count_shapes",
     "defences",
     "evaluate",
+    "exact_values",
     "feature_planes",
     "forbidden_points",
     "generate",

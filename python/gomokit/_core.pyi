@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, Literal, SupportsIndex, TypeAlias, final
+from typing import Any, ClassVar, Final, Literal, SupportsIndex, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -11,6 +11,7 @@ __all__ = [
     "RECENT_MOVES",
     "SIMD",
     "VERSION",
+    "Analysed",
     "Batch",
     "Board",
     "CheckedGames",
@@ -24,11 +25,14 @@ __all__ = [
     "Memory",
     "OpeningGame",
     "Player",
+    "ScoredLine",
+    "Solved",
     "Weights",
     "analyse_all",
     "board_of_grid",
     "check_answers",
     "continued",
+    "defences",
     "engine_name",
     "explanation",
     "game_arrays",
@@ -45,7 +49,6 @@ __all__ = [
     "read_moves",
     "samples",
     "scramble",
-    "second_stones",
     "shape_names",
     "shapes",
     "solve_all",
@@ -213,6 +216,7 @@ class Batch:
     def forbidden_points(self, out: NDArray[np.uint8]) -> None: ...
     def winners(self, out: NDArray[np.int8]) -> None: ...
     def evaluate(self, out: NDArray[np.float32]) -> None: ...
+    def exact_values(self, out: NDArray[np.float32], nodes: int | None) -> None: ...
     def priors(self, out: NDArray[np.float32]) -> None: ...
     def count_shapes(self, out: NDArray[np.int32]) -> None: ...
     def point_shapes(self, out: NDArray[np.uint8]) -> None: ...
@@ -350,9 +354,18 @@ def line_shape(line: str, rule: str = "freestyle") -> str | None: ...
 def symmetries(size: int) -> NDArray[np.intp]: ...
 def scramble(seed: int) -> int: ...
 def thread_count(threads: int | None) -> int: ...
-def second_stones(
-    boards: list[Board], nodes: int | None, seconds: float | None, threads: int | None
-) -> list[list[int]]: ...
+def defences(
+    board: Board, method: str, nodes: int | None, seconds: float | None, threads: int | None
+) -> tuple[list[str], list[str]]: ...
+
+@final
+class Solved:
+    status: Final[Literal["win", "no_win", "unknown"]]
+    line: Final[list[str]]
+    shortest: Final[bool]
+    nodes: Final[int]
+    turns: Final[int | None]
+
 def solve_all(
     boards: list[Board],
     method: str,
@@ -360,9 +373,22 @@ def solve_all(
     nodes: int | None,
     seconds: float | None,
     threads: int | None,
-) -> list[tuple[Literal["win", "no_win", "unknown"], list[int], bool, int, int | None]]: ...
+) -> list[Solved]: ...
 
-_Analysed: TypeAlias = tuple[float, bool, int, int, int | None, list[tuple[float, list[int]]]]
+@final
+class ScoredLine:
+    value: Final[float]
+    line: Final[list[str]]
+    proven: Final[bool]
+
+@final
+class Analysed:
+    value: Final[float]
+    proven: Final[bool]
+    candidates: Final[list[ScoredLine]]
+    depth: Final[int]
+    nodes: Final[int]
+    win_in: Final[int | None]
 
 @final
 class Decoder:
@@ -386,11 +412,11 @@ def analyse_all(
     threads: int | None,
     moves: _Points,
     exclude: _Points,
-    on_depth: Callable[[_Analysed], object] | None,
+    on_depth: Callable[[Analysed], object] | None,
     workers: int,
     memory: Memory | None,
     network: Weights | None,
-) -> tuple[list[_Analysed | None], BaseException | None]: ...
+) -> tuple[list[Analysed | None], BaseException | None]: ...
 def opening_boards(
     setting: _Setting,
     opening: int | str | list[Board],

@@ -1,6 +1,6 @@
 //! The value of a position, without search.
 
-use super::network::{Network, value_of};
+use super::network::Network;
 use super::points::sum_up;
 use super::short_rows;
 use super::sight::Sights;
@@ -24,8 +24,7 @@ pub fn evaluate_with(
         return Ok((winner.sign() * turn.color.sign()).into());
     }
     if !rule.has_shapes() {
-        let decided = short_rows::result(position);
-        return Ok(decided.unwrap_or_else(|| value_of(short_rows::score(position))));
+        return Ok(short_rows::value(position));
     }
     let network = network.unwrap_or_else(|| Network::built_in(rule));
     Ok(result(position).unwrap_or_else(|| {

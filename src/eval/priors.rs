@@ -3,6 +3,7 @@
 use super::evaluate::result;
 use super::evaluation::Evaluation;
 use super::network::{LOGIT_UNIT, MOST_SCORE, Network, SCORE_UNIT};
+use super::short_rows;
 use crate::game::Position;
 use crate::grid::{Bits, Point};
 use crate::patterns::threats::{Forcing, Situation, Tactics, blocking_points};
@@ -16,8 +17,12 @@ const COMPARED_GAP: i32 = 3 * LOGIT_UNIT;
 const SCORE_WEIGHT: f32 = 3.0;
 
 /// Writes a logit for each of the `open` points, and returns what `evaluate` does. Nobody must have
-/// won, and the rule must have shapes.
+/// won.
 pub fn logits_and_value(position: Position<'_>, open: &Bits, logits: &mut [f32]) -> f32 {
+    if !position.rule.has_shapes() {
+        short_rows::write_logits(position, open, logits);
+        return short_rows::value(position);
+    }
     let evaluation = &mut Evaluation::new(position, Network::built_in(position.rule));
     write_logits(evaluation, open, logits);
     result(position).unwrap_or_else(|| evaluation.value())
@@ -77,7 +82,7 @@ fn score_after(evaluation: &mut Evaluation, point: Point) -> i32 {
 }
 
 /// Writes a probability for each point, or all 0 if the game is over. Where the mover can win, or
-/// can stop a win or else a part of one, no other move gets any. The rule must have shapes.
+/// can stop a win or else a part of one, no other move gets any.
 pub fn priors(position: Position<'_>, out: &mut [f32]) -> Result<(), InvalidInput> {
     if position.stones.winner(position.rule)?.is_some() {
         out.fill(0.0);
@@ -89,7 +94,15 @@ pub fn priors(position: Position<'_>, out: &mut [f32]) -> Result<(), InvalidInpu
         Tactics::Free => None,
     };
     let points = urgent.unwrap_or_else(|| position.open_points());
-    write_logits(&mut Evaluation::new(position, Network::built_in(position.rule)), &points, out);
+    if position.rule.has_shapes() {
+        write_logits(
+            &mut Evaluation::new(position, Network::built_in(position.rule)),
+            &points,
+            out,
+        );
+    } else {
+        short_rows::write_logits(position, &points, out);
+    }
     let best = points.iter().map(|point| out[point.index()]).fold(f32::MIN, f32::max);
     for (index, cell) in out.iter_mut().enumerate() {
         *cell = if points.contains(Point::new(index)) { libm::expf(*cell - best) } else { 0.0 };

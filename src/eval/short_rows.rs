@@ -1,9 +1,9 @@
 //! Judging by counting windows: for rows of three and four, which have no shapes and no weights,
 //! and to order the last moves of any game.
 
-use super::network::{MOST_SCORE, SCORE_UNIT};
+use super::network::{MOST_SCORE, SCORE_UNIT, value_of};
 use crate::game::{Color, Position};
-use crate::grid::Point;
+use crate::grid::{Bits, Point};
 use crate::patterns::threats::{Tactics, Window, windows};
 
 /// What a window is worth by the stones that it lacks: little with none in it, most with one to go.
@@ -12,10 +12,19 @@ const WORTH: [i32; 5] = [0, 16, 6, 2, 1];
 const TEMPO: i32 = 8;
 /// The lead whose value is `tanh(1)`.
 const CLEAR_LEAD: i32 = 64;
+/// The promise that is worth one logit.
+const LOGIT_PROMISE: f32 = 16.0;
 
-/// The mover's result, if this turn or the next settles it. Nobody must have won.
-pub fn result(position: Position<'_>) -> Option<f32> {
-    Tactics::of(position).result().or(position.stones.empty_points().is_empty().then_some(0.0))
+/// The mover's value, which is its result if this turn or the next settles that. Nobody must have won.
+pub fn value(position: Position<'_>) -> f32 {
+    let draw = position.stones.empty_points().is_empty().then_some(0.0);
+    Tactics::of(position).result().or(draw).unwrap_or_else(|| value_of(score(position)))
+}
+
+/// Writes a logit for each of `points`.
+pub fn write_logits(position: Position<'_>, points: &Bits, logits: &mut [f32]) {
+    let promise = promise(position);
+    points.iter().for_each(|point| logits[point.index()] = promise(point) as f32 / LOGIT_PROMISE);
 }
 
 /// The mover's score. The rule must have no shapes.

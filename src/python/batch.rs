@@ -10,14 +10,14 @@ use pyo3::prelude::*;
 use super::arrays::{PlaneType, rows, writable};
 use super::convert::{self, Integer};
 use super::signals::Signals;
-use crate::eval;
 use crate::game::renju::Fouls;
 use crate::game::{Board, Color, Position, Rule};
 use crate::grid::Size;
 use crate::grid::cells::Cell;
 use crate::patterns::shapes::{self, Shape};
 use crate::patterns::{Planes, Positions};
-use crate::runtime::{InvalidInput, Workers};
+use crate::runtime::{InvalidInput, SEARCH_NANOS, Workers};
+use crate::{eval, exact};
 
 /// Positions of one rule and size.
 #[pyclass(module = "gomokit._core", frozen)]
@@ -52,6 +52,17 @@ impl Batch {
         job: Job,
         write: impl Fn(Position<'_>, &mut [T]) -> Result<(), InvalidInput> + Sync,
     ) -> PyResult<()> {
+        self.fill_until(&Signals::new(), out, job, write)
+    }
+
+    /// [`Self::fill`], for a `write` that is long enough to watch the `signals` itself.
+    fn fill_until<T: Element>(
+        &self,
+        signals: &Signals,
+        out: &Bound<'_, PyAny>,
+        job: Job,
+        write: impl Fn(Position<'_>, &mut [T]) -> Result<(), InvalidInput> + Sync,
+    ) -> PyResult<()> {
         let (py, &Self { rule, size, count, .. }) = (out.py(), self);
         let mut out = writable::<T>(out, count * job.cells)?;
         let (grids, signs);
@@ -67,7 +78,7 @@ impl Batch {
             }
             Source::Boards(boards) => Positions::Boards(boards),
         };
-        let (workers, signals) = (Workers::new(self.threads, count, job.nanos), Signals::new());
+        let workers = Workers::new(self.threads, count, job.nanos);
         let out = rows(&mut out, count, job.cells);
         let (is_interrupted, poll) = (|| signals.is_raised(), || signals.poll());
         py.detach(|| positions.fill(&workers, out, job.needs_mover, &write, is_interrupted, poll))
@@ -185,8 +196,17 @@ impl Batch {
     }
 
     fn priors(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.rule.check_shapes("priors")?;
         self.fill(out, Job { needs_mover: true, ..self.job(self.size.area(), 5000) }, eval::priors)
+    }
+
+    fn exact_values(&self, out: &Bound<'_, PyAny>, nodes: Option<Integer>) -> PyResult<()> {
+        let nodes = nodes.map(|nodes| convert::positive("nodes", nodes)).transpose()?;
+        let nodes = nodes.map_or(exact::USUAL_NODES, |nodes| nodes as u64);
+        let job = Job { cells: self.size.area(), nanos: SEARCH_NANOS, needs_mover: true };
+        let signals = &Signals::new();
+        self.fill_until(signals, out, job, |position, out| {
+            exact::write_values(position, nodes, &|| signals.is_raised(), out)
+        })
     }
 
     fn count_shapes(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {

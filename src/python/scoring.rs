@@ -1,38 +1,72 @@
-//! Searches over many boards: the native half of `solve` and `analyse`.
+//! Searches over many boards: the native half of `solve`, `defences` and `analyse`.
 
 use std::sync::OnceLock;
 
 use pyo3::prelude::*;
 
-use super::convert::{self, Integer, limits};
+use super::board::PyBoard;
+use super::convert::{self, Integer};
 use super::engine::{Memory, PyWeights, worker_count};
 use super::signals::{in_parallel, no_memory};
 use crate::game::Board;
 use crate::grid::{BadPoint, Bits, Point};
-use crate::runtime::{Budget, InvalidInput, SEARCH_NANOS};
+use crate::runtime::{Limits, SEARCH_NANOS};
 use crate::search::{self, Analysis, Request};
 use crate::solve::{self, Method, Verdict};
 
-/// The status, the line, whether it is known to be shortest, the nodes used, and the turns.
-type Solved = (&'static str, Vec<usize>, bool, u64, Option<u16>);
-/// The value, whether it is proven, the depth, the nodes used, the winner's turns, and each
-/// candidate's value and line.
-type Analysed = (f32, bool, i32, u64, Option<u16>, Vec<(f32, Vec<usize>)>);
-
-/// More candidates than any board has points.
-const MOST_TOP: usize = 1000;
-
-fn actions(line: &[Point]) -> Vec<usize> {
-    line.iter().map(|point| point.index()).collect()
+/// The fields of a `Solution`.
+#[pyclass(frozen, get_all, module = "gomokit._core")]
+pub struct Solved {
+    status: &'static str,
+    line: Vec<String>,
+    shortest: bool,
+    nodes: u64,
+    turns: Option<u16>,
 }
 
-fn analysed(found: &Analysis) -> Analysed {
-    let candidates = found.candidates.iter().map(|one| (one.value(), actions(&one.line)));
-    (found.value, found.is_proven, found.depth, found.nodes, found.win_in, candidates.collect())
+/// The fields of an `Analysis`.
+#[pyclass(frozen, get_all, module = "gomokit._core")]
+pub struct Analysed {
+    value: f32,
+    proven: bool,
+    candidates: Vec<ScoredLine>,
+    depth: i32,
+    nodes: u64,
+    win_in: Option<u16>,
+}
+
+/// The fields of a `Candidate`.
+#[pyclass(frozen, get_all, module = "gomokit._core")]
+#[derive(Clone)]
+pub struct ScoredLine {
+    value: f32,
+    line: Vec<String>,
+    proven: bool,
+}
+
+fn names(board: &Board, points: impl IntoIterator<Item = Point>) -> Vec<String> {
+    points.into_iter().map(|point| board.size().name(point).to_string()).collect()
+}
+
+fn limits(nodes: Option<Integer>, seconds: Option<f64>) -> PyResult<Limits> {
+    convert::limits(nodes, seconds).map(|(nodes, time)| Limits { nodes, time })
+}
+
+impl Analysed {
+    fn new(board: &Board, found: Analysis) -> Self {
+        let Analysis { candidates, value, is_proven, depth, win_in, nodes } = found;
+        let scored = |one: search::Candidate| ScoredLine {
+            value: one.value(),
+            proven: one.is_proven(),
+            line: names(board, one.line),
+        };
+        let candidates = candidates.into_iter().map(scored).collect();
+        Self { value, proven: is_proven, candidates, depth, nodes, win_in }
+    }
 }
 
 #[pyfunction]
-pub fn solve_all(
+fn solve_all(
     boards: &Bound<'_, PyAny>,
     method: &Bound<'_, PyAny>,
     shortest: bool,
@@ -41,20 +75,43 @@ pub fn solve_all(
     threads: Option<Integer>,
 ) -> PyResult<Vec<Solved>> {
     let method = convert::named("method", method, &Method::ALL, Method::name)?;
-    let (py, boards, (nodes, time)) =
-        (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
-    boards.iter().try_for_each(|board| board.rule().check_shapes("solve"))?;
-    let nanos = if method == Method::Vcf { 30_000 } else { SEARCH_NANOS };
-    in_parallel(py, boards.len(), nanos, threads, |index, interrupted| {
-        let budget = &mut Budget::new(nodes, time, interrupted);
-        match solve::solve(&boards[index], method, shortest, budget) {
-            Verdict::Win { line, turns, is_shortest } => {
-                ("win", actions(&line), is_shortest, budget.used(), Some(turns))
-            }
-            Verdict::NoWin => ("no_win", Vec::new(), false, budget.used(), None),
-            Verdict::Unknown => ("unknown", Vec::new(), false, budget.used(), None),
+    let (py, boards, limits) = (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
+    boards.iter().try_for_each(|board| solve::check_rule(board.rule()))?;
+    in_parallel(py, boards.len(), method.usual_nanos(), threads, |index, interrupted| {
+        let (board, budget) = (&boards[index], &mut limits.start(interrupted));
+        let verdict = solve::solve(board, method, shortest, budget);
+        let (status, nodes) = (verdict.name(), budget.used());
+        match verdict {
+            Verdict::Win { line, turns, is_shortest } => Solved {
+                status,
+                line: names(board, line),
+                shortest: is_shortest,
+                nodes,
+                turns: Some(turns),
+            },
+            _ => Solved { status, line: Vec::new(), shortest: false, nodes, turns: None },
         }
     })
+}
+
+/// The moves that hold, and those that are undecided.
+#[pyfunction]
+fn defences(
+    board: &Bound<'_, PyBoard>,
+    method: &Bound<'_, PyAny>,
+    nodes: Option<Integer>,
+    seconds: Option<f64>,
+    threads: Option<Integer>,
+) -> PyResult<(Vec<String>, Vec<String>)> {
+    let method = convert::named("method", method, &Method::ALL, Method::name)?;
+    let (py, board, limits) = (board.py(), board.borrow().0.clone(), limits(nodes, seconds)?);
+    search::check_defences(board.rule(), method)?;
+    let found = search::defences(&board, method, |points, trial| {
+        in_parallel(py, points.len(), method.usual_nanos(), threads, |index, interrupted| {
+            trial(points[index], &mut limits.start(interrupted))
+        })
+    })?;
+    Ok((names(&board, found.holding.iter()), names(&board, found.undecided.iter())))
 }
 
 /// If an interrupt or `on_depth` raises, the exception is returned beside what was found until
@@ -62,7 +119,7 @@ pub fn solve_all(
 #[pyfunction]
 #[pyo3(signature = (boards, *, nodes, seconds, top, threads, moves, exclude, on_depth, workers, memory, network))]
 #[expect(clippy::too_many_arguments, reason = "they are Python keywords")]
-pub fn analyse_all(
+fn analyse_all(
     boards: &Bound<'_, PyAny>,
     nodes: Option<Integer>,
     seconds: Option<f64>,
@@ -75,13 +132,12 @@ pub fn analyse_all(
     memory: Option<&Memory>,
     network: Option<&PyWeights>,
 ) -> PyResult<(Vec<Option<Analysed>>, Option<PyErr>)> {
-    let (py, boards, (nodes, time)) =
-        (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
+    let (py, boards, limits) = (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
     let rule = boards.first().map(|board| board.rule());
     let request = Request {
         network: network.zip(rule).map(|(weights, rule)| weights.0.network(rule)).transpose()?,
-        top: convert::positive("top", top)?.min(MOST_TOP),
-        workers: worker_count(workers, time)?,
+        top: convert::positive("top", top)?.min(Request::MOST_TOP),
+        workers: worker_count(workers, limits.time)?,
         table: memory.map(|memory| &*memory.0),
         ..Request::BEST
     };
@@ -94,68 +150,47 @@ pub fn analyse_all(
     results.try_reserve_exact(boards.len()).map_err(|_| no_memory(boards.len(), "results"))?;
     results.resize_with(boards.len(), OnceLock::new);
     let failure = OnceLock::new();
-    let tell = |found: Analysis| {
-        if let Some(on_depth) = on_depth.as_ref().filter(|_| failure.get().is_none()) {
-            let told = Python::attach(|py| on_depth.call1(py, (analysed(&found),)).err());
-            told.map(|error| failure.set(error));
-        }
-    };
     let ended = in_parallel(py, boards.len(), SEARCH_NANOS, threads, |index, interrupted| {
-        let must_stop = &|| failure.get().is_some() || interrupted();
-        let (request, budget) = (
-            Request { among: among.get(index).copied(), ..request },
-            &mut Budget::new(nodes, time, must_stop),
-        );
+        let (board, must_stop) = (&boards[index], &|| failure.get().is_some() || interrupted());
+        let tell = |found: Analysis| {
+            if let Some(on_depth) = on_depth.as_ref().filter(|_| failure.get().is_none()) {
+                let told =
+                    Python::attach(|py| on_depth.call1(py, (Analysed::new(board, found),)).err());
+                told.map(|error| failure.set(error));
+            }
+        };
+        let request = Request { among: among.get(index).copied(), ..request };
         let watcher = on_depth.is_some().then_some(&tell as &dyn Fn(Analysis));
-        let found = search::analyse_watched(&boards[index], request, budget, watcher);
-        results[index].get_or_init(|| analysed(&found));
+        let found = search::analyse_watched(board, request, &mut limits.start(must_stop), watcher);
+        results[index].get_or_init(|| Analysed::new(board, found));
     });
     let results = results.into_iter().map(OnceLock::into_inner).collect();
     Ok((results, failure.into_inner().or(ended.err())))
 }
 
-/// The legal points that are among `moves`, if given, and not in `exclude`.
 fn considered(
     board: &Board,
     moves: Option<&Bound<'_, PyAny>>,
     exclude: Option<&Bound<'_, PyAny>>,
 ) -> PyResult<Bits> {
-    let mut points = if moves.is_some() { Bits::EMPTY } else { board.legal() };
+    let (mut chosen, mut excluded) = (Bits::EMPTY, Bits::EMPTY);
     convert::for_each_move("moves: move", board.size(), moves, |one| {
         let point = one.point().ok_or(BadPoint::Pass)?;
-        board.check(point)?;
-        points.insert(point);
-        Ok(())
+        chosen.insert(point);
+        Ok(board.check(point)?)
     })?;
     convert::for_each_move("exclude: move", board.size(), exclude, |one| {
-        points.remove(one.point().ok_or(BadPoint::Pass)?);
+        excluded.insert(one.point().ok_or(BadPoint::Pass)?);
         Ok(())
     })?;
-    if points.is_empty() && !board.is_over() {
-        return Err(InvalidInput("moves and exclude leave no move to analyse".into()).into());
-    }
-    Ok(points)
-}
-
-/// See [`solve::second_stones`].
-#[pyfunction]
-pub fn second_stones(
-    boards: &Bound<'_, PyAny>,
-    nodes: Option<Integer>,
-    seconds: Option<f64>,
-    threads: Option<Integer>,
-) -> PyResult<Vec<Vec<usize>>> {
-    let (py, boards, (nodes, time)) =
-        (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
-    boards.iter().try_for_each(|board| board.rule().check_shapes("defences"))?;
-    in_parallel(py, boards.len(), SEARCH_NANOS, threads, |index, interrupted| {
-        let budget = &mut Budget::new(nodes, time, interrupted);
-        solve::second_stones(&boards[index], budget).iter().map(Point::index).collect()
-    })
+    Ok(search::considered(board, moves.map(|_| chosen), excluded)?)
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Analysed>()?;
+    module.add_class::<ScoredLine>()?;
+    module.add_class::<Solved>()?;
     module.add_function(wrap_pyfunction!(analyse_all, module)?)?;
-    module.add_function(wrap_pyfunction!(second_stones, module)?)?;
+    module.add_function(wrap_pyfunction!(defences, module)?)?;
     module.add_function(wrap_pyfunction!(solve_all, module)?)
 }

@@ -7,7 +7,7 @@ use super::table::Table;
 use crate::eval::{MOST_SCORE, Network, is_proof, value_of};
 use crate::game::{Board, Color, Turn};
 use crate::grid::{Bits, Point, Symmetry};
-use crate::runtime::Budget;
+use crate::runtime::{Budget, InvalidInput};
 use crate::solve::{Method, Verdict, finished, solve};
 
 /// What is wanted from a search.
@@ -58,6 +58,8 @@ pub struct Analysis {
 pub(super) type Progress<'a> = &'a mut dyn FnMut(&[Candidate], i32, u64);
 
 impl Request<'_> {
+    /// More candidates than any board has points.
+    pub const MOST_TOP: usize = 1000;
     pub const BEST: Self = Self {
         top: 1,
         spread: 2 * WIN,
@@ -114,9 +116,23 @@ impl Candidate {
         self.score < -MOST_SCORE
     }
 
-    pub(super) fn is_proven(&self) -> bool {
+    /// Whether the score is the certain result, which may be a draw.
+    pub fn is_proven(&self) -> bool {
         self.is_final || is_proof(self.score)
     }
+}
+
+/// What [`Request::among`] takes: the `chosen` points, or else all legal ones, less the `excluded`.
+pub fn considered(
+    board: &Board,
+    chosen: Option<Bits>,
+    excluded: Bits,
+) -> Result<Bits, InvalidInput> {
+    let points = chosen.unwrap_or_else(|| board.legal()) - excluded;
+    if points.is_empty() && !board.is_over() {
+        return Err(InvalidInput("moves and exclude leave no move to analyse".into()));
+    }
+    Ok(points)
 }
 
 pub fn analyse(board: &Board, request: Request, budget: &mut Budget) -> Analysis {

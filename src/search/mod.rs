@@ -2,6 +2,7 @@
 
 mod alphabeta;
 mod analyse;
+mod defences;
 mod helpers;
 pub mod mcts;
 mod name;
@@ -12,7 +13,8 @@ mod table;
 mod tuning;
 
 pub use alphabeta::NANOS_PER_NODE;
-pub use analyse::{Analysis, Request, analyse, analyse_watched};
+pub use analyse::{Analysis, Candidate, Request, analyse, analyse_watched, considered};
+pub use defences::{Defences, check_defences, defences};
 pub use helpers::check_workers;
 pub use name::engine_name;
 pub use table::Table;

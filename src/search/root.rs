@@ -162,7 +162,8 @@ fn search_moves(
         let found = if let Some(proven) = proofs.of(point) {
             Some(proven.clone())
         } else if next.is_over() {
-            Some(Candidate::new(if next.winner().is_some() { WIN - 1 } else { 0 }, vec![point]))
+            let score = if next.winner().is_some() { WIN - 1 } else { 0 };
+            Some(Candidate { score, line: vec![point], is_final: true })
         } else if alpha == -WIN {
             exact(search, point, full, alpha, expected)
         } else {

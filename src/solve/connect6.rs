@@ -23,39 +23,66 @@ pub struct Connect6 {
     key: u64,
 }
 
+pub struct ZonedWin {
+    turns: u16,
+    /// The empty points outside which added stones of the defender do not change the win.
+    pub zone: Bits,
+}
+
 impl Connect6 {
     pub fn new(Position { stones, rule, turn, .. }: Position<'_>, reach: Reach) -> Self {
         Self { rule, reach, stones: *stones, turn, key: 0 }
     }
 
     /// [`Self::win_and_zone`] if the defender played `block` and gave up its other stone.
-    fn win_after(&self, block: Point, turns: u16, budget: &mut Budget) -> Option<(u16, Bits)> {
+    fn win_after(
+        &self,
+        block: Point,
+        turns: u16,
+        stones: u8,
+        budget: &mut Budget,
+    ) -> Result<ZonedWin, Proof> {
         let mut doubles = Self { reach: Reach::Plain, ..self.clone() };
         doubles.play((block, None));
         doubles.turn = self.rule.turn_after(doubles.turn);
         match self.reach {
-            Reach::All => doubles.win_and_zone(turns, budget),
-            _ => budget.lend(QUICK_NODES, |part| doubles.win_and_zone(turns, part)),
+            Reach::All => doubles.win_and_zone(turns, stones, budget),
+            _ => budget.lend(QUICK_NODES, |part| doubles.win_and_zone(turns, stones, part)),
         }
     }
 
-    /// The turns of the mover's win by double threats, and the empty points outside which one more
-    /// stone of the defender would not change it.
-    pub fn win_and_zone(self, turns: u16, budget: &mut Budget) -> Option<(u16, Bits)> {
+    /// The mover's win, with its zone against so many more `stones` of the defender. Against two,
+    /// the mover must try only double threats.
+    pub fn win_and_zone(
+        self,
+        turns: u16,
+        stones: u8,
+        budget: &mut Budget,
+    ) -> Result<ZonedWin, Proof> {
         let (rule, defender, empty) = (self.rule, !self.turn.color, self.stones.empty_points());
+        let (has_singles, lacking) = (self.reach != Reach::Plain, rule.stones_per_turn() + stones);
         let mut prover = Prover::new(Box::new(self), turns);
-        let Proof::Won(win) = prover.prove(budget) else { return None };
+        let win = match prover.prove(budget) {
+            Proof::Won(win) => win,
+            other => return Err(other),
+        };
         let mut zone = Bits::EMPTY;
         prover.walk(&mut |position, attacking, ending| {
             let mut stones = position.stones;
             if attacking {
-                // One more stone in any of these windows would be a threat.
-                zone = zone | gaps(&windows(&stones, rule, defender, 3));
+                // The defender's added stones would make a threat of any of these windows.
+                zone = zone | gaps(&windows(&stones, rule, defender, lacking));
+            } else if has_singles {
+                // The block of a single threat leaves the defender a stone to join the added one.
+                for block in common_stops(threats(&stones, rule, !defender).iter()) {
+                    zone = zone
+                        | position.win_after(block, turns, 2, budget).map_or(empty, |win| win.zone);
+                }
             }
             ending.iter().for_each(|&point| stones.place(point, !defender));
             zone = zone | *stones.of(!defender) | gaps(&threats(&stones, rule, !defender));
         });
-        Some((win.turns, zone & empty))
+        Ok(ZonedWin { turns: win.turns, zone: zone & empty })
     }
 }
 
@@ -192,7 +219,7 @@ impl Attack for Connect6 {
         }
         let mut guess = 16;
         for block in common_stops(threats.iter()) {
-            let Some((turns, zone)) = self.win_after(block, turns, budget) else {
+            let Ok(ZonedWin { turns, zone }) = self.win_after(block, turns, 1, budget) else {
                 return Options::Failed;
             };
             pairs.extend(zone.iter().map(|second| pair(block, second)));

@@ -14,10 +14,10 @@ pub use proof::{Proof, Win};
 use threats::Threats;
 pub use vcf::{ANY_LENGTH, Vcf};
 
-use crate::game::{Board, Color};
+use crate::game::{Board, Color, Rule};
 use crate::grid::{Bits, Point};
 use crate::patterns::threats::{blocking_points, threats, winning_points};
-use crate::runtime::Budget;
+use crate::runtime::{Budget, InvalidInput, SEARCH_NANOS};
 
 /// The quick search for fours gets no more nodes than this before the thorough one starts.
 const QUICK_NODES: u64 = 200;
@@ -73,6 +73,21 @@ impl Method {
             Self::Threats => "threats",
         }
     }
+
+    /// What to plan with for one position.
+    pub const fn usual_nanos(self) -> usize {
+        if matches!(self, Self::Vcf) { 30_000 } else { SEARCH_NANOS }
+    }
+}
+
+impl Verdict {
+    pub const fn name(&self) -> &'static str {
+        match self {
+            Self::Win { .. } => "win",
+            Self::NoWin => "no_win",
+            Self::Unknown => "unknown",
+        }
+    }
 }
 
 impl Scout {
@@ -101,13 +116,43 @@ impl Scout {
     }
 }
 
-/// In Connect6, the points outside which one more opposing stone leaves the mover its win by double
-/// threats. All empty points, if no such win is found.
-pub fn second_stones(board: &Board, budget: &mut Budget) -> Bits {
-    let position = Connect6::new(board.position(), Reach::Plain);
-    position
-        .win_and_zone(ANY_LENGTH, budget)
-        .map_or(board.stones().empty_points(), |(_, zone)| zone)
+/// The solver reads shapes.
+pub fn check_rule(rule: Rule) -> Result<(), InvalidInput> {
+    let advise = |error| InvalidInput(format!("{error}; exact_values solves its games"));
+    rule.check_shapes("solve").map_err(advise)
+}
+
+/// In Connect6, `None` if the mover has no win by `method`. Else the points outside which one more
+/// opposing stone leaves it that win, or all empty points if the budget runs out.
+pub fn win_zone(board: &Board, method: Method, budget: &mut Budget) -> Option<Bits> {
+    let search = |reach, budget: &mut Budget| {
+        Connect6::new(board.position(), reach).win_and_zone(ANY_LENGTH, 1, budget)
+    };
+    let found = match method {
+        Method::Threats => budget
+            .share(FOURS_SHARE, |part| search(Reach::Plain, part))
+            .or_else(|_| search(Reach::Likely, budget))
+            .or_else(|_| search(Reach::All, budget)),
+        _ => search(Reach::Plain, budget),
+    };
+    match found {
+        Ok(win) => Some(win.zone),
+        Err(Proof::Failed) => None,
+        Err(_) => Some(board.stones().empty_points()),
+    }
+}
+
+/// [`solve`] without the line. `None` if the budget runs out.
+pub fn has_win(board: &Board, method: Method, budget: &mut Budget) -> Option<bool> {
+    if board.is_over() || winning_points(board).is_some() {
+        return Some(!board.is_over());
+    }
+    let fours = &mut Vcf::thorough(board.rule(), board.turn().color);
+    match attempt(board, method, ANY_LENGTH, fours, budget) {
+        Proof::Won(_) => Some(true),
+        Proof::Failed => Some(false),
+        Proof::Undecided => None,
+    }
 }
 
 /// Whether the side to move wins by `method`. The rule must have shapes.

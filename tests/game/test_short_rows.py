@@ -67,3 +67,10 @@ def test_an_engine_remembers_here_too_but_has_one_worker():
     for ask in engine, engine.analyse:
         with pytest.raises(ValueError, match="several workers"):
             ask(board)
+
+
+def test_priors_favour_the_middle_and_keep_to_a_block():
+    empty = gk.priors(gk.Board(rule="three_in_a_row"))
+    assert (empty.argmax(), empty.sum()) == (4, pytest.approx(1))
+    board = gk.Board("a1 f6 a2 f4 a3", "four_in_a_row")
+    assert gk.priors(board)[board.action("a4")] == 1

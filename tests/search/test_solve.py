@@ -22,7 +22,7 @@ def attacker_moves(board, line):
 @pytest.mark.parametrize("k", range(8))
 def test_every_labelled_verdict_in_every_orientation(k):
     boards = [board.transformed(k) for board in BOARDS]
-    for puzzle, board, solution in zip(PUZZLES, boards, gk.solve(boards), strict=True):
+    for puzzle, board, solution in zip(PUZZLES, boards, gk.solve(boards, "vcf"), strict=True):
         assert solution.status == ("win" if puzzle["vcf"] else "no_win"), puzzle["id"]
         if puzzle["vcf"]:
             assert attacker_moves(board, solution.line) >= puzzle["min_attacker_moves"]
@@ -31,7 +31,7 @@ def test_every_labelled_verdict_in_every_orientation(k):
 
 
 def test_shortest_wins_have_the_labelled_lengths():
-    solutions = gk.solve(BOARDS, shortest=True)
+    solutions = gk.solve(BOARDS, "vcf", shortest=True)
     for puzzle, board, solution in zip(PUZZLES, BOARDS, solutions, strict=True):
         length = attacker_moves(board, solution.line) if solution.line else None
         assert (length, solution.shortest) == (puzzle["min_attacker_moves"], puzzle["vcf"])
@@ -46,7 +46,7 @@ def test_threes_find_every_win_by_fours():
 def test_a_spent_budget_is_unknown_and_never_no_win():
     statuses = {
         solution.status
-        for p, solution in zip(PUZZLES, gk.solve(BOARDS, nodes=3), strict=True)
+        for p, solution in zip(PUZZLES, gk.solve(BOARDS, "vcf", nodes=3), strict=True)
         if p["vcf"] or "large_tree" in p["tags"]
     }
     assert statuses == {"unknown", "win"}
@@ -55,7 +55,8 @@ def test_a_spent_budget_is_unknown_and_never_no_win():
 @pytest.mark.parametrize("rule", ["freestyle", "standard", "caro"])
 def test_a_double_three_wins_by_threes_but_not_by_fours(rule):
     board = gk.Board("h8 a1 i8 a15 j9 o1 j10 o15", rule)
-    assert gk.solve(board).status == "no_win"
+    assert gk.solve(board, "vcf").status == "no_win"
+    assert (gk.solve(board).status, gk.solve(board).method) == ("win", "threats")
     solution = gk.solve(board, "vct", shortest=True)
     assert (attacker_moves(board, solution.line), solution.shortest) == (3, True)
 
@@ -73,15 +74,15 @@ def test_caro_fours_can_be_stopped_from_outside():
         . . . . . . . . O
     """
     assert gk.solve(diagram(text)[0]).status == "win"
-    assert gk.solve(diagram(text, "caro")[0]).status == "no_win"
+    assert gk.solve(diagram(text, "caro")[0], "vcf").status == "no_win"
 
 
 def test_connect6_wins_by_double_threats():
     stones = {"white": "a1 a3 a5 s1 s3 s5 s19", "rule": "connect6", "stones_left": 2}
     board = gk.Board.from_stones("j10 k10 j11 k11 l12 j12", **stones)
-    solution = gk.solve(board, shortest=True)
+    solution = gk.solve(board, "vcf", shortest=True)
     assert replayed(board, solution.line).winner == "black"
-    assert gk.solve(gk.Board.from_stones("j10 k10", **stones)).status == "no_win"
+    assert gk.solve(gk.Board.from_stones("j10 k10", **stones), "vcf").status == "no_win"
 
 
 @pytest.mark.parametrize("rule", RULES)

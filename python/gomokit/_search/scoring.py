@@ -40,7 +40,7 @@ def solve(
 ) -> list[Solution]: ...
 def solve(
     board: Board | Iterable[Board],
-    method: str = "vcf",
+    method: str = "threats",
     shortest: bool = False,
     nodes: int | None = None,
     *,
@@ -49,9 +49,9 @@ def solve(
 ) -> Solution | list[Solution]:
     """Looks for a forced win of the side to move, on one board or on each of many.
 
-    `method` is "vcf" (continuous fours), "vct" (threes and fours) or "threats" (also any move that
-    threatens a win by fours). In Connect6 the first two mean continuous double threats, and the
-    last adds single ones. The budget is for each board, by default 2,000,000 nodes.
+    `method` is "threats" (fours, threes and any move that threatens a win by fours), "vct" (threes
+    and fours) or "vcf" (continuous fours). In Connect6 the last two mean continuous double threats,
+    and the first adds single ones. The budget is for each board, by default 2,000,000 nodes.
 
     >>> solve(Board("h8 a1 i8 a3 j8 a5")).line
     ['g8', 'f8', 'k8']
@@ -63,16 +63,16 @@ def solve(
     results = _core.solve_all(boards, method, bool(shortest), nodes, seconds, threads)
     solutions = [
         Solution(
-            status,
-            _names(one, line),
-            is_shortest,
-            used,
-            turns=turns,
+            found.status,
+            found.line,
+            found.shortest,
+            found.nodes,
+            turns=found.turns,
             to_move=one.to_move,
             method=method,
             board=one.copy(),
         )
-        for one, (status, line, is_shortest, used, turns) in zip(boards, results, strict=True)
+        for one, found in zip(boards, results, strict=True)
     ]
     return solutions[0] if isinstance(board, Board) else solutions
 
@@ -174,14 +174,12 @@ def examine(
     return result
 
 
-def _names(board: Board, actions: list[int]) -> list[str]:
-    return [board.name(action) for action in actions]
-
-
-def _analysis(board: Board, found: _core._Analysed) -> Analysis:
-    value, proven, depth, nodes, win_in, moves = found
-    lines = [(worth, _names(board, line)) for worth, line in moves]
-    candidates = [Candidate(line[0], worth, line) for worth, line in lines]
+def _analysis(board: Board, found: _core.Analysed) -> Analysis:
+    candidates = [
+        Candidate(one.line[0], one.value, one.line, one.proven) for one in found.candidates
+    ]
     best, line = (candidates[0].move, list(candidates[0].line)) if candidates else (None, [])
-    about: dict[str, Any] = {"win_in": win_in, "to_move": board.to_move, "size": board.size}
-    return Analysis(value, best, line, proven, candidates, depth, nodes, **about)
+    about: dict[str, Any] = {"win_in": found.win_in, "to_move": board.to_move, "size": board.size}
+    return Analysis(
+        found.value, best, line, found.proven, candidates, found.depth, found.nodes, **about
+    )
