@@ -1,9 +1,9 @@
 //! The value of a position, without search.
 
+use super::accumulator::sum_up;
+use super::line_codes::CodeGrid;
 use super::network::Network;
-use super::points::sum_up;
 use super::short_rows;
-use super::sight::Sights;
 use crate::game::Position;
 use crate::grid::with_simd;
 use crate::patterns::threats::{Forcing, Situation};
@@ -29,7 +29,7 @@ pub fn evaluate_with(
     let network = network.unwrap_or_else(|| Network::built_in(rule));
     Ok(result(position).unwrap_or_else(|| {
         with_simd!(simd => {
-            let sums = sum_up(simd, network, (stones, &Sights::of(simd, stones)), |_, _| {});
+            let sums = sum_up(simd, network, stones, &CodeGrid::of(simd, stones), |_, _| {});
             network.value(simd, &sums, turn)
         })
     }))

@@ -2,8 +2,8 @@
 
 use fearless_simd::Simd;
 
+use super::accumulator::Accumulator;
 use super::network::{Network, Summary};
-use super::points::Points;
 use crate::game::{Color, Position, Rule, Stones, Turn};
 use crate::grid::{Bits, Point, with_simd};
 
@@ -16,17 +16,17 @@ pub struct Evaluation<'a> {
     turn: Turn,
     /// The stones since the start.
     played: Vec<(Point, Color)>,
-    /// The stones that `points` has, of which the first `agreed` are also those `played`.
+    /// The stones that the accumulator has, of which the first `agreed` are also those `played`.
     shown: Vec<(Point, Color)>,
     agreed: usize,
-    points: Points,
+    accumulator: Accumulator,
 }
 
 impl<'a> Evaluation<'a> {
     pub fn new(Position { stones, rule, turn, .. }: Position<'_>, network: &'a Network) -> Self {
-        let points = with_simd!(simd => Points::new(simd, network, stones));
+        let accumulator = with_simd!(simd => Accumulator::new(simd, network, stones));
         let (played, shown) = (Vec::new(), Vec::new());
-        Self { network, rule, stones: *stones, turn, played, shown, agreed: 0, points }
+        Self { network, rule, stones: *stones, turn, played, shown, agreed: 0, accumulator }
     }
 
     /// The position without its moves.
@@ -65,7 +65,7 @@ impl<'a> Evaluation<'a> {
     pub fn score(&mut self) -> (i32, Summary<'a>) {
         with_simd!(simd => {
             self.catch_up(simd);
-            self.network.score(simd, self.points.sums(), self.turn)
+            self.network.score(simd, self.accumulator.sums(), self.turn)
         })
     }
 
@@ -73,7 +73,7 @@ impl<'a> Evaluation<'a> {
     pub fn value(&mut self) -> f32 {
         with_simd!(simd => {
             self.catch_up(simd);
-            self.network.value(simd, self.points.sums(), self.turn)
+            self.network.value(simd, self.accumulator.sums(), self.turn)
         })
     }
 
@@ -83,7 +83,7 @@ impl<'a> Evaluation<'a> {
             self.catch_up(simd);
             let policy = summary.policy(simd);
             for point in points.iter() {
-                list.push((policy.logit(self.points.channels(point).load(simd)), point));
+                list.push((policy.logit(self.accumulator.channels(point).load(simd)), point));
             }
         });
     }
@@ -98,10 +98,10 @@ impl<'a> Evaluation<'a> {
 
     #[inline(always)]
     fn catch_up<S: Simd>(&mut self, simd: S) {
-        self.points.rewind(self.agreed);
+        self.accumulator.rewind(self.agreed);
         self.shown.truncate(self.agreed);
         for &(point, color) in &self.played[self.agreed..] {
-            self.points.place(simd, self.network, point, color);
+            self.accumulator.place(simd, self.network, point, color);
             self.shown.push((point, color));
         }
         self.agreed = self.played.len();

@@ -1,12 +1,12 @@
 //! The learned evaluation: the network, its weights, and the value of a position without search.
 
+mod accumulator;
 mod evaluate;
 mod evaluation;
+mod line_codes;
 mod network;
-mod points;
 mod priors;
 pub mod short_rows;
-mod sight;
 mod weights;
 
 pub use evaluate::{evaluate, evaluate_with};

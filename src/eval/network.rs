@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i8x64, i16x32, i32x16};
 
-use super::sight::{Rows, Sight};
+use super::line_codes::{LineCodes, Rows};
 use crate::game::{Color, Turn};
 use crate::grid::unroll;
 
@@ -153,11 +153,11 @@ impl<const INPUTS: usize, const N: usize> Layer<INPUTS, N> {
 impl Network {
     /// A point's channels, each from 0 to 127.
     #[inline(always)]
-    pub fn channels<S: Simd>(&self, simd: S, sight: &Sight) -> i8x64<S> {
+    pub fn channels<S: Simd>(&self, simd: S, codes: &LineCodes) -> i8x64<S> {
         let mut sums = [i8x64::splat(simd, 0); 2];
         unroll!(color in [0, 1] {
             unroll!(direction in [0, 1, 2, 3] {
-                sums[color] += i8x64::from_slice(simd, self.lines.get(sight, direction, Color::ALL[color]));
+                sums[color] += i8x64::from_slice(simd, self.lines.get(codes, direction, Color::ALL[color]));
             });
         });
         let thresholds = self.thresholds.load(simd);

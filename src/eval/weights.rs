@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use safetensors::{Dtype, SafeTensors};
 
+use super::line_codes::{Rows, SIDES};
 use super::network::{CHANNELS, Channels, FIRST, Head, Layer, Network, SECOND, Scorer};
-use super::sight::{Rows, SIDES};
 use crate::game::{Color, Rule};
 use crate::runtime::{InvalidInput, excerpt, scramble};
 

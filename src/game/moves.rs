@@ -87,9 +87,9 @@ impl Closing {
 
 impl<'a> TypedMoves<'a> {
     pub fn new(text: &'a str) -> Self {
-        let text: Cow<str> = match text.chars().all(|symbol| plain(symbol) == symbol) {
+        let text: Cow<str> = match text.chars().all(|symbol| normalised(symbol) == symbol) {
             true => text.into(),
-            false => text.chars().map(plain).collect(),
+            false => text.chars().map(normalised).collect(),
         };
         let words = text.trim_end_matches(|symbol| is_separator(symbol) || symbol == '.');
         let last = words.rsplit(is_separator).next().unwrap_or_default();
@@ -132,7 +132,7 @@ pub fn is_move(word: &&str) -> bool {
 }
 
 /// Lower case, and ASCII in the place of what Chinese and Japanese keyboards and word processors type.
-fn plain(symbol: char) -> char {
+fn normalised(symbol: char) -> char {
     const FULL_WIDTH_OFFSET: u32 = 'Ａ' as u32 - 'A' as u32;
     match symbol {
         '！'..='～' => char::from((symbol as u32 - FULL_WIDTH_OFFSET) as u8),

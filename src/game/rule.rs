@@ -44,21 +44,21 @@ struct Parts {
 
 /// In the order of [`Rule`].
 const PARTS: [Parts; Rule::ALL.len()] = {
-    const fn plain(name: &'static str, usual_side: u8, goal: Goal) -> Parts {
+    const fn symmetric(name: &'static str, usual_side: u8, goal: Goal) -> Parts {
         Parts { name, usual_side, goals: [goal; 2], stones_per_turn: 1, has_fouls: false }
     }
     [
-        plain("freestyle", 15, Goal::at_least(5)),
-        plain("standard", 15, Goal::EXACTLY_FIVE),
+        symmetric("freestyle", 15, Goal::at_least(5)),
+        symmetric("standard", 15, Goal::EXACTLY_FIVE),
         Parts {
             goals: [Goal::EXACTLY_FIVE, Goal::at_least(5)],
             has_fouls: true,
-            ..plain("renju", 15, Goal::EXACTLY_FIVE)
+            ..symmetric("renju", 15, Goal::EXACTLY_FIVE)
         },
-        plain("caro", 15, Goal { can_be_blocked: true, ..Goal::EXACTLY_FIVE }),
-        Parts { stones_per_turn: 2, ..plain("connect6", 19, Goal::at_least(6)) },
-        plain("three_in_a_row", 3, Goal::at_least(3)),
-        plain("four_in_a_row", 6, Goal::at_least(4)),
+        symmetric("caro", 15, Goal { can_be_blocked: true, ..Goal::EXACTLY_FIVE }),
+        Parts { stones_per_turn: 2, ..symmetric("connect6", 19, Goal::at_least(6)) },
+        symmetric("three_in_a_row", 3, Goal::at_least(3)),
+        symmetric("four_in_a_row", 6, Goal::at_least(4)),
     ]
 };
 

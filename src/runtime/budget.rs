@@ -32,7 +32,11 @@ pub struct Limits {
 impl Limits {
     /// Starts the clock. The search also stops once `interrupted` returns true.
     pub fn start(self, interrupted: &dyn Fn() -> bool) -> Budget<'_> {
-        Budget::new(self.nodes, self.time, interrupted)
+        // Earlier work on this thread is not this search's.
+        take_surcharge();
+        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
+        let limit = self.nodes.unwrap_or(u64::MAX);
+        Budget { used: 0, limit, deadline, interrupted, next_check: 0, is_spent: false }
     }
 }
 
@@ -47,21 +51,8 @@ pub struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    /// Starts the clock. `None` sets no limit of that kind.
-    pub fn new(
-        nodes: Option<u64>,
-        time: Option<Duration>,
-        interrupted: &'a dyn Fn() -> bool,
-    ) -> Self {
-        // Earlier work on this thread is not this search's.
-        take_surcharge();
-        let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        let limit = nodes.unwrap_or(u64::MAX);
-        Self { used: 0, limit, deadline, interrupted, next_check: 0, is_spent: false }
-    }
-
     pub fn of_nodes(nodes: u64) -> Self {
-        Self::new(Some(nodes), None, &|| false)
+        Limits { nodes: Some(nodes), time: None }.start(&|| false)
     }
 
     pub fn used(&self) -> u64 {
@@ -90,7 +81,7 @@ impl<'a> Budget<'a> {
         self.used = self.limit.min(self.used + take_surcharge());
         let nodes = self.limit.saturating_sub(self.used) / u64::from(parts);
         let time = self.time_left().map(|time| time / parts);
-        let mut part = Self::new(Some(nodes), time, self.interrupted);
+        let mut part = Limits { nodes: Some(nodes), time }.start(self.interrupted);
         let result = work(&mut part);
         self.used += part.used;
         result

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use crate::game::Rule;
-use crate::runtime::{Budget, InvalidInput};
+use crate::runtime::{Budget, InvalidInput, Limits};
 
 /// The search for short rows has no helpers.
 pub fn check_workers(workers: usize, rule: Rule) -> Result<(), InvalidInput> {
@@ -35,7 +35,7 @@ pub fn with_helpers<R>(
     let is_done = AtomicBool::new(false);
     let helper = |number| {
         let must_stop = || is_done.load(Relaxed);
-        let budget = &mut Budget::new(None, None, &must_stop);
+        let budget = &mut Limits::default().start(&must_stop);
         help(number, budget);
         budget.used()
     };

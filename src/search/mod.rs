@@ -3,18 +3,20 @@
 mod alphabeta;
 mod analyse;
 mod defences;
+mod exhaustive;
 mod helpers;
 pub mod mcts;
 mod name;
-mod plain;
 mod proofs;
+mod request;
 mod root;
 mod table;
 mod tuning;
 
 pub use alphabeta::NANOS_PER_NODE;
-pub use analyse::{Analysis, Candidate, Request, analyse, analyse_watched, considered};
+pub use analyse::{Analysis, analyse, analyse_watched};
 pub use defences::{Defences, check_defences, defences};
 pub use helpers::check_workers;
 pub use name::engine_name;
+pub use request::{Candidate, Request, considered};
 pub use table::Table;

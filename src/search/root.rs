@@ -1,10 +1,10 @@
 //! Iterative deepening over the moves of the root, with the solver's help between depths.
 
 use super::alphabeta::{NANOS_PER_NODE, Search, WIN};
-use super::analyse::{Candidate, Progress, Request};
+use super::exhaustive;
 use super::helpers::with_helpers;
-use super::plain;
 use super::proofs::Proofs;
+use super::request::{Candidate, Progress, Request};
 use super::table::Table;
 use super::tuning::{PLY, ROOT_LATE, ROOT_WIDTH, WINDOW, at_depth, log};
 use crate::eval::{MOST_SCORE, Network, is_proof};
@@ -49,8 +49,7 @@ fn help(mut search: Search, board: &Board, points: Bits, request: Request, numbe
     let (proofs, mut expected) = (Proofs::new(board, points, 0), search.static_score());
     // Helpers that took the same depths as each other would repeat each other's work.
     for depth in (2 + number as i32 % 2..=MOST_DEPTH).step_by(1 + number.min(1)) {
-        let (best, _) =
-            search_moves(&mut search, board, &order, &proofs, request, (depth, expected));
+        let (best, _) = search_moves(&mut search, board, &order, &proofs, request, depth, expected);
         if best.iter().all(Candidate::is_proven) || search.budget.is_spent() {
             return;
         }
@@ -76,11 +75,11 @@ fn lead(
     }
     let mut proofs = Proofs::new(board, points, search.budget.used());
     // By half way through the empty points, the rest is worth one try without any guessing.
-    let near_the_end = (plain::stones_until_certain(board) / 2).max(1);
+    let near_the_end = (exhaustive::stones_until_certain(board) / 2).max(1);
     let mut depth = 1;
     while depth <= MOST_DEPTH {
         let (found, searched) =
-            search_moves(&mut search, board, &order, &proofs, request, (depth, best[0].score));
+            search_moves(&mut search, board, &order, &proofs, request, depth, best[0].score);
         if searched < order.len() {
             return (merged(found, best, &order[searched..]), depth - 1);
         }
@@ -99,7 +98,7 @@ fn lead(
             let among = Request { among: Some(points), ..request };
             best = search
                 .budget
-                .share(2, |part| plain::to_the_end(board, among, part))
+                .share(2, |part| exhaustive::to_the_end(board, among, part))
                 .unwrap_or(best);
         }
         if best.iter().all(Candidate::is_proven) {
@@ -114,7 +113,7 @@ fn lead(
     (best, MOST_DEPTH)
 }
 
-/// Those of `points` that do not plainly lose, and as many others as make `top`; the most promising
+/// The `points` that do not lose at once, and as many others as make `top`; the most promising
 /// first.
 fn worth_searching(search: &mut Search, board: &Board, points: Bits, top: usize) -> Vec<Point> {
     let sensible = match Forcing::of(board.position()).situation {
@@ -149,7 +148,8 @@ fn search_moves(
     order: &[Point],
     proofs: &Proofs,
     request: Request,
-    (depth, expected): (i32, i32),
+    depth: i32,
+    expected: i32,
 ) -> (Vec<Candidate>, usize) {
     let (mut best, full) = (Vec::<Candidate>::new(), (depth - 1) * PLY);
     let width = request.top + at_depth(ROOT_WIDTH, full) as usize / 16;
@@ -169,7 +169,7 @@ fn search_moves(
         } else {
             let late = (index + 1).saturating_sub(request.top).max(1) as i32;
             let reduction = full * log(late) * ROOT_LATE / 4096;
-            if_better(search, point, (full - reduction, full), alpha)
+            if_better(search, point, full - reduction, full, alpha)
         };
         let is_searched = found.is_some();
         if let Some(found) = found.filter(|found| found.score > alpha) {
@@ -186,7 +186,8 @@ fn search_moves(
 fn if_better(
     search: &mut Search,
     point: Point,
-    (reduced, full): (i32, i32),
+    reduced: i32,
+    full: i32,
     alpha: i32,
 ) -> Option<Candidate> {
     let mut scout = |depth| {

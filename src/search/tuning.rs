@@ -5,7 +5,7 @@
 
 /// The depth of a quiet move.
 pub const PLY: i32 = 16;
-/// That of an answer to a three, a four, a four in answer to a three, and one of several blocks.
+/// The depth of an answer to a three, a four, a four in answer to a three, and one of several blocks.
 pub const DEFENCE_COST: i32 = 7;
 pub const FOUR_COST: i32 = 12;
 pub const COUNTER_FOUR_COST: i32 = 11;

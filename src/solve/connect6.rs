@@ -1,7 +1,7 @@
 //! Connect6 attacks. A double threat takes both of the defender's stones to stop. A single threat
 //! takes one, and counts only if each block would leave a win by double threats.
 
-use super::Reach;
+use super::Width;
 use super::proof::{Attack, Edge, Options, Play, Proof, Prover, Win};
 use crate::game::{Position, Rule, Stones, Turn, stone_key};
 use crate::grid::{Bits, Point};
@@ -17,7 +17,7 @@ const QUICK_NODES: u64 = 200;
 #[derive(Clone)]
 pub struct Connect6 {
     rule: Rule,
-    reach: Reach,
+    width: Width,
     stones: Stones,
     turn: Turn,
     key: u64,
@@ -30,8 +30,8 @@ pub struct ZonedWin {
 }
 
 impl Connect6 {
-    pub fn new(Position { stones, rule, turn, .. }: Position<'_>, reach: Reach) -> Self {
-        Self { rule, reach, stones: *stones, turn, key: 0 }
+    pub fn new(Position { stones, rule, turn, .. }: Position<'_>, width: Width) -> Self {
+        Self { rule, width, stones: *stones, turn, key: 0 }
     }
 
     /// [`Self::win_and_zone`] if the defender played `block` and gave up its other stone.
@@ -42,11 +42,11 @@ impl Connect6 {
         stones: u8,
         budget: &mut Budget,
     ) -> Result<ZonedWin, Proof> {
-        let mut doubles = Self { reach: Reach::Plain, ..self.clone() };
+        let mut doubles = Self { width: Width::ThreesOnly, ..self.clone() };
         doubles.play((block, None));
         doubles.turn = self.rule.turn_after(doubles.turn);
-        match self.reach {
-            Reach::All => doubles.win_and_zone(turns, stones, budget),
+        match self.width {
+            Width::All => doubles.win_and_zone(turns, stones, budget),
             _ => budget.lend(QUICK_NODES, |part| doubles.win_and_zone(turns, stones, part)),
         }
     }
@@ -60,7 +60,8 @@ impl Connect6 {
         budget: &mut Budget,
     ) -> Result<ZonedWin, Proof> {
         let (rule, defender, empty) = (self.rule, !self.turn.color, self.stones.empty_points());
-        let (has_singles, lacking) = (self.reach != Reach::Plain, rule.stones_per_turn() + stones);
+        let (has_singles, lacking) =
+            (self.width != Width::ThreesOnly, rule.stones_per_turn() + stones);
         let mut prover = Prover::new(Box::new(self), turns);
         let win = match prover.prove(budget) {
             Proof::Won(win) => win,
@@ -154,10 +155,10 @@ impl Attack for Connect6 {
         }
         let firsts: Vec<Option<Point>> =
             if stones_left == 1 { vec![None] } else { gaps(&own).iter().map(Some).collect() };
-        let with_single = match self.reach {
-            Reach::Plain => None,
-            Reach::Likely | Reach::Bold => Some(gaps(&own)),
-            Reach::All => Some(empty),
+        let with_single = match self.width {
+            Width::ThreesOnly => None,
+            Width::Likely | Width::QuietToo => Some(gaps(&own)),
+            Width::All => Some(empty),
         };
         let (mut found, mut made, mut tried) = ([Vec::new(), Vec::new()], Vec::new(), 0);
         for first in firsts {
@@ -199,7 +200,7 @@ impl Attack for Connect6 {
         for (is_single, mut found) in [false, true].into_iter().zip(found) {
             found.sort_unstable_by_key(|&turn| (!(promise(Some(turn.0)) + promise(turn.1)), turn));
             found.dedup();
-            if is_single && self.reach != Reach::All {
+            if is_single && self.width != Width::All {
                 found.truncate(LIKELY_SINGLES);
             }
             let guess = |rank| if is_single { 400 + 16 * rank } else { 32 + 4 * rank };

@@ -2,7 +2,7 @@
 
 mod connect6;
 mod failures;
-mod guide;
+mod ordering;
 mod proof;
 mod threats;
 mod vcf;
@@ -34,21 +34,21 @@ pub enum Method {
 
 /// Which turns an attacker tries besides those that must be blocked with every stone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Reach {
+enum Width {
     /// Threes; none in Connect6.
-    Plain,
+    ThreesOnly,
     /// The turns that look best, if a quick search shows their threat. A failure proves nothing.
     Likely,
-    /// Those, and a first move or an answer to a threat that threatens nothing itself. Every reply
-    /// to such a move must be refuted, which takes hundreds of times as long.
-    Bold,
+    /// The likely turns, and quiet moves: a first move, or an answer to a threat, that threatens
+    /// nothing. Every reply to one must be refuted, which takes hundreds of times as long.
+    QuietToo,
     /// Every turn that threatens a win by [`Method::Vcf`].
     All,
 }
 
 /// A search for either side's wins by threats, which can be given its budget little by little. It
 /// tries only likely turns, so [`Proof::Failed`] means no more than that it has given up.
-pub struct Scout(Prover<dyn Attack>);
+pub struct IncrementalProver(Prover<dyn Attack>);
 
 /// Running out of nodes proves nothing, so it is not the same answer as `NoWin`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -90,11 +90,12 @@ impl Verdict {
     }
 }
 
-impl Scout {
+impl IncrementalProver {
     /// For wins with at most `turns` turns before the last. The rule must have shapes.
-    /// A bold one also tries some moves that are no threats.
-    pub fn new(board: &Board, turns: u16, is_bold: bool) -> Self {
-        let mut prover = prover(board, if is_bold { Reach::Bold } else { Reach::Likely }, turns);
+    /// With `tries_quiet` it also tries some moves that are no threats.
+    pub fn new(board: &Board, turns: u16, tries_quiet: bool) -> Self {
+        let mut prover =
+            prover(board, if tries_quiet { Width::QuietToo } else { Width::Likely }, turns);
         // An analysis may have one of each kind, and one more to look for a quicker win.
         prover.most_bytes /= 3;
         Self(prover)
@@ -125,15 +126,15 @@ pub fn check_rule(rule: Rule) -> Result<(), InvalidInput> {
 /// In Connect6, `None` if the mover has no win by `method`. Else the points outside which one more
 /// opposing stone leaves it that win, or all empty points if the budget runs out.
 pub fn win_zone(board: &Board, method: Method, budget: &mut Budget) -> Option<Bits> {
-    let search = |reach, budget: &mut Budget| {
-        Connect6::new(board.position(), reach).win_and_zone(ANY_LENGTH, 1, budget)
+    let search = |width, budget: &mut Budget| {
+        Connect6::new(board.position(), width).win_and_zone(ANY_LENGTH, 1, budget)
     };
     let found = match method {
         Method::Threats => budget
-            .share(FOURS_SHARE, |part| search(Reach::Plain, part))
-            .or_else(|_| search(Reach::Likely, budget))
-            .or_else(|_| search(Reach::All, budget)),
-        _ => search(Reach::Plain, budget),
+            .share(FOURS_SHARE, |part| search(Width::ThreesOnly, part))
+            .or_else(|_| search(Width::Likely, budget))
+            .or_else(|_| search(Width::All, budget)),
+        _ => search(Width::ThreesOnly, budget),
     };
     match found {
         Ok(win) => Some(win.zone),
@@ -195,7 +196,7 @@ fn attempt(
 ) -> Proof {
     let mut by_fours = |budget: &mut Budget| {
         if board.rule().stones_per_turn() > 1 {
-            return prover(board, Reach::Plain, turns).prove(budget);
+            return prover(board, Width::ThreesOnly, turns).prove(budget);
         }
         let (mut search, stones) = (Vcf::quick(board.rule(), board.turn().color), board.stones());
         let quick =
@@ -213,19 +214,19 @@ fn attempt(
         return won;
     }
     if method == Method::Vct {
-        return prover(board, Reach::Plain, turns).prove(budget);
+        return prover(board, Width::ThreesOnly, turns).prove(budget);
     }
-    let likely = prover(board, Reach::Likely, turns).prove(budget);
+    let likely = prover(board, Width::Likely, turns).prove(budget);
     match likely {
-        Proof::Failed => prover(board, Reach::All, turns).prove(budget),
+        Proof::Failed => prover(board, Width::All, turns).prove(budget),
         proof => proof,
     }
 }
 
-fn prover(board: &Board, reach: Reach, turns: u16) -> Prover<dyn Attack> {
+fn prover(board: &Board, width: Width, turns: u16) -> Prover<dyn Attack> {
     let attack: Box<dyn Attack> = match board.rule().stones_per_turn() {
-        1 => Box::new(Threats::new(board.position(), reach)),
-        _ => Box::new(Connect6::new(board.position(), reach)),
+        1 => Box::new(Threats::new(board.position(), width)),
+        _ => Box::new(Connect6::new(board.position(), width)),
     };
     Prover::new(attack, turns)
 }

@@ -51,7 +51,7 @@ pub enum Proof {
 pub enum Options {
     Won(Win),
     Failed,
-    /// The turns to try were listed. A defence that was not loses within so many turns.
+    /// The turns to try are in the list. Any defence left out of it loses within so many turns.
     Listed(u16),
 }
 
@@ -72,7 +72,7 @@ pub trait Attack {
     fn undo(&mut self, turn: Play);
     /// The attacker's options, who has `turns` turns before the one that wins.
     fn attacks(&mut self, turns: u16, list: &mut Vec<Edge>, budget: &mut Budget) -> Options;
-    /// Every answer that does not plainly lose.
+    /// Every answer that is not already known to lose.
     fn defences(&mut self, turns: u16, list: &mut Vec<Edge>, budget: &mut Budget) -> Options;
     /// Lets the attacker begin only with one of `points`, as far as this attack can.
     fn begin_with(&mut self, _points: Bits) {}
@@ -88,7 +88,7 @@ struct Node {
     turns: u16,
 }
 
-/// It keeps what it has learned, so a search that ran out of budget can be taken up again.
+/// The tables outlive each call, so a search that ran out of budget can be taken up again.
 pub struct Prover<A: ?Sized> {
     pub attack: Box<A>,
     /// A search ends undecided once its tables hold this much.

@@ -1,8 +1,8 @@
 //! Attacks under the rules with rows of five, in which every move threatens a win by fours. A three
 //! is the simplest such threat: one more four would win.
 
-use super::Reach;
-use super::guide::{FORCED, Guide};
+use super::Width;
+use super::ordering::{FORCED, MoveOrdering};
 use super::proof::{Attack, Edge, Options, Play, Win};
 use super::vcf::Vcf;
 use super::zone::zone;
@@ -11,33 +11,43 @@ use crate::grid::{Bits, Point};
 use crate::patterns::threats::{Forcing, Situation, Tactics, points_of_order};
 use crate::runtime::Budget;
 
-/// The fours and the nodes of the quick searches: for the attacker's win, for its threat, and for
-/// a win of the defender.
-const QUICK_WIN: (u16, u64) = (12, 64);
-const QUICK_THREAT: (u16, u64) = (8, 60);
-const QUICK_COUNTER: (u16, u64) = (12, 14);
+/// The quick searches for the attacker's win, for its threat, and for a win of the defender.
+const QUICK_WIN: Effort = Effort { fours: 12, nodes: 64 };
+const QUICK_THREAT: Effort = Effort { fours: 8, nodes: 60 };
+const QUICK_COUNTER: Effort = Effort { fours: 12, nodes: 14 };
 /// How many moves count as likely, and how many at the start.
 const LIKELY: usize = 24;
 const LIKELY_FIRST: usize = 72;
 /// Listing the moves of a position takes about as long as this many nodes of other searches.
 const LISTING_NODES: u64 = 6;
 
+/// The limits of a quick search for a win by fours.
+struct Effort {
+    fours: u16,
+    nodes: u64,
+}
+
 pub struct Threats {
-    reach: Reach,
+    width: Width,
     key: u64,
     /// The attacker's first move is one of these.
     firsts: Bits,
-    /// It has the position.
-    guide: Guide,
+    /// Also keeps the current position.
+    ordering: MoveOrdering,
 }
 
 impl Threats {
-    pub fn new(position: Position<'_>, reach: Reach) -> Self {
-        Self { reach, key: 0, firsts: position.stones.empty_points(), guide: Guide::new(position) }
+    pub fn new(position: Position<'_>, width: Width) -> Self {
+        Self {
+            width,
+            key: 0,
+            firsts: position.stones.empty_points(),
+            ordering: MoveOrdering::new(position),
+        }
     }
 
     fn position(&self) -> Position<'_> {
-        self.guide.position()
+        self.ordering.position()
     }
 
     fn legal(&self) -> Bits {
@@ -45,21 +55,21 @@ impl Threats {
     }
 
     /// A quick search for the mover's win by at most `turns` fours.
-    fn quick_win(&self, turns: u16, limits: (u16, u64), budget: &mut Budget) -> Option<Vec<Point>> {
+    fn quick_win(&self, turns: u16, effort: Effort, budget: &mut Budget) -> Option<Vec<Point>> {
         let Position { stones, rule, turn, .. } = self.position();
-        quick_win(rule, stones, turn.color, turns, limits, budget)
+        quick_win(rule, stones, turn.color, turns, effort, budget)
     }
 
     /// The attacker's win by at most `turns` fours if the defender, who is to move, passed.
     fn threat(&self, turns: u16, budget: &mut Budget) -> Option<Vec<Point>> {
         let Position { stones, rule, turn, .. } = self.position();
         let attacker = !turn.color;
-        if self.reach == Reach::Plain {
+        if self.width == Width::ThreesOnly {
             return Vcf::quick(rule, attacker).find(stones, turns.min(1), budget);
         }
         let quick = quick_win(rule, stones, attacker, turns, QUICK_THREAT, budget);
-        match self.reach {
-            Reach::All => {
+        match self.width {
+            Width::All => {
                 quick.or_else(|| Vcf::thorough(rule, attacker).find(stones, turns, budget))
             }
             _ => quick,
@@ -70,14 +80,14 @@ impl Threats {
     fn candidates(&self, forcing: &Forcing, turns: u16) -> Bits {
         let position @ Position { stones, rule, turn, .. } = self.position();
         let of_order = |order| points_of_order(stones, rule, turn.color, order);
-        let quiet = match (self.reach, forcing.situation) {
+        let quiet = match (self.width, forcing.situation) {
             _ if turns < 2 => Bits::EMPTY,
             // Under the threat of a double threat, a move is in time only if it also defends.
-            (Reach::Plain, Situation::Defending(stops)) => of_order(3) & stops,
-            (Reach::Plain, _) => of_order(3),
+            (Width::ThreesOnly, Situation::Defending(stops)) => of_order(3) & stops,
+            (Width::ThreesOnly, _) => of_order(3),
             (_, Situation::Defending(stops)) => stops,
-            (Reach::Bold, _) if self.guide.depth() == 0 => self.firsts,
-            (Reach::All, _) => stones.empty_points(),
+            (Width::QuietToo, _) if self.ordering.depth() == 0 => self.firsts,
+            (Width::All, _) => stones.empty_points(),
             _ => of_order(2),
         };
         position.allowed(quiet | forcing.fours)
@@ -85,19 +95,20 @@ impl Threats {
 
     /// Whether the attacker's last move was its first, or had to answer a four or a three.
     fn needs_no_threat(&mut self) -> bool {
-        let last = self.guide.earlier(0).expect("the attacker has moved");
-        self.guide.undo();
+        let last = self.ordering.earlier(0).expect("the attacker has moved");
+        self.ordering.undo();
         let is_free =
-            self.guide.depth() > 0 && Forcing::of(self.position()).situation == Situation::Free;
-        self.guide.play(last);
+            self.ordering.depth() > 0 && Forcing::of(self.position()).situation == Situation::Free;
+        self.ordering.play(last);
         !is_free
     }
 
-    /// Those of the `legal` points that may stop `threat`, and the most turns in which the others
+    /// The `legal` points that may stop `threat`, and the most turns in which the others
     /// lose.
     fn answers(
         &self,
-        (legal, forcing): (Bits, &Forcing),
+        legal: Bits,
+        forcing: &Forcing,
         threat: Vec<Point>,
         turns: u16,
         budget: &mut Budget,
@@ -131,7 +142,7 @@ fn quick_win(
     stones: &Stones,
     color: Color,
     turns: u16,
-    (fours, nodes): (u16, u64),
+    Effort { fours, nodes }: Effort,
     budget: &mut Budget,
 ) -> Option<Vec<Point>> {
     Vcf::quick(rule, color).find_within(stones, fours.min(turns), nodes, budget)
@@ -149,11 +160,11 @@ impl Attack for Threats {
 
     fn play(&mut self, (point, _): Play) {
         self.key ^= stone_key(self.position().turn.color, point);
-        self.guide.play(point);
+        self.ordering.play(point);
     }
 
     fn undo(&mut self, (point, _): Play) {
-        self.guide.undo();
+        self.ordering.undo();
         self.key ^= stone_key(self.position().turn.color, point);
     }
 
@@ -165,7 +176,7 @@ impl Attack for Threats {
         if turns == 0 {
             return Options::Failed;
         }
-        let allowed = if self.guide.depth() == 0 {
+        let allowed = if self.ordering.depth() == 0 {
             self.firsts
         } else {
             self.position().stones.empty_points()
@@ -177,13 +188,13 @@ impl Attack for Threats {
         if let Tactics::Block(stops) = tactics {
             return blocks(stops & allowed, list);
         }
-        let most = match self.reach {
-            Reach::Plain | Reach::All => usize::MAX,
-            _ if self.guide.depth() < 2 => LIKELY_FIRST,
+        let most = match self.width {
+            Width::ThreesOnly | Width::All => usize::MAX,
+            _ if self.ordering.depth() < 2 => LIKELY_FIRST,
             _ => LIKELY,
         };
         let forcing = Forcing::of(self.position());
-        self.guide.list_attacks(
+        self.ordering.list_attacks(
             self.candidates(&forcing, turns) & allowed,
             forcing.fours,
             most,
@@ -204,7 +215,7 @@ impl Attack for Threats {
             Tactics::Free => {}
         }
         let threat = self.threat(turns, budget);
-        if threat.is_none() && !(self.reach == Reach::Bold && self.needs_no_threat()) {
+        if threat.is_none() && !(self.width == Width::QuietToo && self.needs_no_threat()) {
             return Options::Failed;
         }
         let legal = self.legal();
@@ -213,8 +224,8 @@ impl Attack for Threats {
         }
         let forcing = Forcing::of(self.position());
         let (answers, longest) = threat
-            .map_or((legal, 0), |threat| self.answers((legal, &forcing), threat, turns, budget));
-        self.guide.list_defences(answers, forcing.fours, list);
+            .map_or((legal, 0), |threat| self.answers(legal, &forcing, threat, turns, budget));
+        self.ordering.list_defences(answers, forcing.fours, list);
         budget.spend(LISTING_NODES);
         Options::Listed(longest)
     }
@@ -224,6 +235,6 @@ impl Attack for Threats {
     }
 
     fn note_success(&mut self, (point, _): Play) {
-        self.guide.note_success(point);
+        self.ordering.note_success(point);
     }
 }

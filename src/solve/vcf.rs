@@ -21,7 +21,7 @@ pub struct Vcf {
     /// and far sooner, but a failure proves nothing.
     is_quick: bool,
     failed: Failures,
-    /// Those of each node on the path, the newest first within a node.
+    /// The threes of each node on the path, the newest first within a node.
     threes: Vec<Three>,
 }
 

@@ -7,16 +7,16 @@ from collections.abc import Iterable
 from gomokit import _core
 from gomokit._core import Board
 from gomokit._search.scoring import SOLVE_NODES
+from gomokit._support.stored import stored
 
 # A search by threats may never run out of moves, and a board has hundreds to try.
 _THREATS_NODES = 200_000
 _CONNECT6_NODES = 10_000  # These take about as long.
 
 
+@stored()
 class Defences(list[str]):
     """The moves that were shown to hold. `undecided` has those for which the budget ran out."""
-
-    __module__ = "gomokit"
 
     def __init__(self, moves: Iterable[str] = (), undecided: Iterable[str] = ()) -> None:
         super().__init__(moves)

@@ -1,17 +1,17 @@
 //! Black's forbidden points in Renju (RIF rules, sections 3 and 9).
 
-mod survey;
+mod scan;
 
 use std::fmt;
 
-use survey::Survey;
+use scan::FoulScan;
 
 use crate::game::{Color, Lines, Stones};
 use crate::grid::{Bits, Lanes, Point, Set, cells, with_lanes};
 use crate::runtime::surcharge;
 
 /// A position from real play needs far fewer. Any more count against the budget of a search.
-const FREE_SURVEYS: u64 = 64;
+const FREE_SCANS: u64 = 64;
 
 /// Why a point is forbidden. The number is its value in arrays; where kinds coincide, the
 /// highest is given.
@@ -92,8 +92,8 @@ pub fn forbidden_points(stones: &Stones) -> Bits {
 /// The points that are forbidden, or that more white stones might make so.
 #[inline(always)]
 pub fn suspects<L: Lanes>(lanes: L, stones: &Stones) -> L::Set {
-    let survey = Survey::apart(lanes, stones);
-    survey.suspects | survey.double_four | survey.overline
+    let scan = FoulScan::apart(lanes, stones);
+    scan.suspects | scan.double_four | scan.overline
 }
 
 /// Whether Black is sure to have a legal point after one more stone of each colour. If not, even a
@@ -118,24 +118,24 @@ fn judge<L: Lanes>(lanes: L, stones: &Stones) -> [L::Set; 3] {
     lanes.outlined(
         #[inline(always)]
         || {
-            let survey = Survey::new(lanes, stones);
+            let scan = FoulScan::new(lanes, stones);
             let mut double_three = lanes.none();
-            if survey.suspects.any() {
-                double_three = survey.plain_double_threes(lanes, stones);
+            if scan.suspects.any() {
+                double_three = scan.certain_double_threes(lanes, stones);
             }
-            let doubtful = survey.suspects - double_three;
+            let doubtful = scan.suspects - double_three;
             if doubtful.any() {
-                let mut surveys = 0;
+                let mut scans = 0;
                 for point in doubtful.bits().iter() {
-                    if survey.is_double_three(lanes, stones, point, &mut surveys) {
+                    if scan.is_double_three(lanes, stones, point, &mut scans) {
                         double_three = double_three | lanes.only(point);
                     }
                 }
-                if surveys > FREE_SURVEYS {
-                    surcharge(surveys);
+                if scans > FREE_SCANS {
+                    surcharge(scans);
                 }
             }
-            [double_three, survey.double_four, survey.overline]
+            [double_three, scan.double_four, scan.overline]
         },
     )
 }

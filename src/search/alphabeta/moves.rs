@@ -10,7 +10,7 @@ use crate::search::tuning::*;
 
 /// The moves of a node that have not been tried.
 struct Untried {
-    /// It often refutes the line alone, and then the others are never listed.
+    /// The table's move often refutes the line alone, and then the others are never listed.
     hint: Option<Point>,
     others: Bits,
     list: Option<List>,
@@ -73,7 +73,7 @@ impl<'a> Search<'a, '_> {
                 }
             }
             if tried == 0 || !is_losing || score >= beta {
-                self.order.note((point, mover), last, depth, score >= beta);
+                self.order.note(point, mover, last, depth, score >= beta);
             }
             if score >= beta {
                 break;

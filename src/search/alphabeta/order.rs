@@ -29,7 +29,7 @@ pub struct Order {
 pub struct List {
     start: usize,
     end: usize,
-    /// Those from this one up have been taken.
+    /// The last move taken, as it is listed. Moves are taken in falling order.
     taken: i32,
     best_worth: i32,
 }
@@ -85,7 +85,8 @@ impl Order {
     /// Notes whether `point` refuted the `last` stone, in a search of `depth`.
     pub fn note(
         &mut self,
-        (point, mover): (Point, Color),
+        point: Point,
+        mover: Color,
         last: Option<Point>,
         depth: i32,
         refutes: bool,

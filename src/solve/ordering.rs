@@ -24,8 +24,39 @@ const COUNTER_FOUR: i32 = -45;
 const PROMISING: i32 = 420;
 /// The guess for a four's block.
 pub const FORCED: [i32; 2] = [14, 2];
+/// How the guesses at proof and disproof numbers change with a move's gap to the best one.
+const ATTACK_PROOF: Curve = Curve { start: 35, slope: 32, bend: (1, 560) };
+const ATTACK_DISPROOF: Curve = Curve { start: 40, slope: 0, bend: (9, 32) };
+const DEFENCE_PROOF: Curve = Curve { start: 31, slope: 0, bend: (1, 16) };
+const DEFENCE_DISPROOF: Curve = Curve { start: 10, slope: 27, bend: (0, 1) };
+const MOST_GAP: i32 = 4096;
+/// So much more of the defender's score adds 1 to the proof number of its best move.
+const SCORE_PER_PROOF: i32 = 16;
 
-pub struct Guide {
+/// `start`, with a `slope` in 64ths and the fraction `bend` of the gap's square.
+struct Curve {
+    start: i32,
+    slope: i32,
+    bend: (i32, i32),
+}
+
+impl Curve {
+    fn rising(&self, gap: i32) -> i32 {
+        self.start + self.change(gap)
+    }
+
+    fn falling(&self, gap: i32) -> i32 {
+        self.start * MOST_GAP / (MOST_GAP + self.change(gap))
+    }
+
+    #[inline(always)]
+    fn change(&self, gap: i32) -> i32 {
+        let (numerator, denominator) = self.bend;
+        gap * self.slope / 64 + gap * gap * numerator / denominator
+    }
+}
+
+pub struct MoveOrdering {
     evaluation: Evaluation<'static>,
     /// By the mover's colour and a point, the move that last succeeded one move after that point,
     /// and two moves after it.
@@ -33,7 +64,7 @@ pub struct Guide {
     ranked: Vec<(i32, Point)>,
 }
 
-impl Guide {
+impl MoveOrdering {
     pub fn new(position: Position<'_>) -> Self {
         Self {
             evaluation: Evaluation::new(position, Network::built_in(position.rule)),
@@ -98,8 +129,8 @@ impl Guide {
         ranked.sort_unstable();
         let doubt = (PROMISING - score).max(0);
         for &(rank, point) in ranked.iter() {
-            let gap = (rank - ranked[0].0 + doubt).min(4096);
-            let guess = [35 + gap / 2 + gap * gap / 560, 40 * 4096 / (4096 + gap * gap * 9 / 32)];
+            let gap = (rank - ranked[0].0 + doubt).min(MOST_GAP);
+            let guess = [ATTACK_PROOF.rising(gap), ATTACK_DISPROOF.falling(gap)];
             list.push(Edge::new((point, None), guess));
         }
     }
@@ -111,10 +142,13 @@ impl Guide {
                 + COUNTER_FOUR * i32::from(fours.contains(*point));
         }
         let best = self.ranked.iter().map(|&(worth, _)| worth).max().unwrap_or(0);
-        let hardest = 31 + (PROMISING + score).max(0) / 16;
+        let hardest = DEFENCE_PROOF.start + (PROMISING + score).max(0) / SCORE_PER_PROOF;
         for &(worth, point) in &self.ranked {
-            let gap = (best - worth).min(4096);
-            let guess = [hardest * 4096 / (4096 + gap * gap / 16), 10 + gap * 27 / 64];
+            let gap = (best - worth).min(MOST_GAP);
+            let guess = [
+                Curve { start: hardest, ..DEFENCE_PROOF }.falling(gap),
+                DEFENCE_DISPROOF.rising(gap),
+            ];
             list.push(Edge::new((point, None), guess));
         }
     }

@@ -6,7 +6,7 @@ use crate::game::{Color, Goal, Lines, Stones};
 use crate::grid::{Axis, Lanes, Point, Set, in_two, unroll};
 
 /// What a black stone would make on each empty point, judged by shape alone.
-pub struct Survey<S> {
+pub struct FoulScan<S> {
     pub overline: S,
     pub double_four: S,
     /// Two threes by shape, and no five or other foul.
@@ -22,7 +22,7 @@ pub struct Survey<S> {
     threes: [S; 4],
 }
 
-impl<S: Set> Survey<S> {
+impl<S: Set> FoulScan<S> {
     /// [`Self::new`] as one function that the rarer callers share.
     #[inline(always)]
     pub fn apart<L: Lanes<Set = S>>(lanes: L, stones: &Stones) -> Self {
@@ -87,7 +87,7 @@ impl<S: Set> Survey<S> {
     /// The suspects with two threes that nothing could make false. Most are such, and finding them
     /// all at once is quicker than asking about each.
     #[inline(always)]
-    pub fn plain_double_threes<L: Lanes<Set = S>>(&self, lanes: L, stones: &Stones) -> S {
+    pub fn certain_double_threes<L: Lanes<Set = S>>(&self, lanes: L, stones: &Stones) -> S {
         let risky = (self.four_or_more | self.triple_three) - lanes.load(stones.of(Color::Black));
         let mut threes = self.threes;
         unroll!(direction in [0, 1, 2, 3] {
@@ -108,11 +108,11 @@ impl<S: Set> Survey<S> {
         lanes: L,
         stones: &Stones,
         point: Point,
-        surveys: &mut u64,
+        scans: &mut u64,
     ) -> bool {
         let mut depth = 0;
         loop {
-            if let Some(verdict) = self.has_two_real_threes(lanes, stones, point, depth, surveys) {
+            if let Some(verdict) = self.has_two_real_threes(lanes, stones, point, depth, scans) {
                 return verdict;
             }
             depth += 1;
@@ -127,13 +127,13 @@ impl<S: Set> Survey<S> {
         stones: &Stones,
         point: Point,
         depth: u32,
-        surveys: &mut u64,
+        scans: &mut u64,
     ) -> Option<bool> {
         let (mut real, mut doubtful) = (0, ArrayVec::<_, 4>::new());
         for direction in 0..4 {
             if self.threes[direction].contains(point) {
                 // The stone on `point` changes only this line through an extension, from a three
-                // to a straight four. Its other three lines are as surveyed.
+                // to a straight four. Its other three lines are as scanned.
                 let mut extensions = self.extensions(lanes, stones, point, direction);
                 extensions.retain(|&mut extension| !self.four_or_more.contains(extension));
                 if extensions.iter().any(|&extension| !self.triple_three.contains(extension)) {
@@ -148,7 +148,7 @@ impl<S: Set> Survey<S> {
             if real >= 2 || possible < 2 || depth == 0 {
                 break;
             }
-            match has_playable_extension(lanes, stones, point, extensions, depth - 1, surveys) {
+            match has_playable_extension(lanes, stones, point, extensions, depth - 1, scans) {
                 Some(true) => real += 1,
                 Some(false) => possible -= 1,
                 None => {}
@@ -190,17 +190,17 @@ fn has_playable_extension<L: Lanes>(
     placed: Point,
     extensions: &[Point],
     depth: u32,
-    surveys: &mut u64,
+    scans: &mut u64,
 ) -> Option<bool> {
-    *surveys += 1;
+    *scans += 1;
     let mut stones = *stones;
     stones.place(placed, Color::Black);
     lanes.outlined(
         #[inline(always)]
         || {
-            let (survey, mut verdict) = (Survey::apart(lanes, &stones), Some(false));
+            let (scan, mut verdict) = (FoulScan::apart(lanes, &stones), Some(false));
             for &extension in extensions {
-                match survey.has_two_real_threes(lanes, &stones, extension, depth, surveys) {
+                match scan.has_two_real_threes(lanes, &stones, extension, depth, scans) {
                     Some(false) => return Some(true),
                     Some(true) => {}
                     None => verdict = None,

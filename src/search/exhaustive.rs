@@ -1,11 +1,11 @@
-//! Alpha-beta on a plain board, for the rules that have no shapes and for the ends of the others'
+//! Alpha-beta without a network, for the rules that have no shapes and for the ends of the others'
 //! games. It leaves out no move that might matter, so a search that reaches the end of the game is
 //! a proof, also of a draw.
 
 use std::cmp::Reverse;
 
 use super::alphabeta::{WIN, shifted};
-use super::analyse::{Candidate, Progress, Request};
+use super::request::{Candidate, Progress, Request};
 use super::table::{Bound, Entry, Table};
 use super::tuning::PLY;
 use crate::eval::short_rows::{promise, score};

@@ -1,6 +1,6 @@
 //! What the network sees from an empty point: for each direction and colour, the line through it.
 //!
-//! One side of a line runs for up to five points, until an opposing stone or the edge. Its number
+//! One side of a line runs for up to five points, until an opposing stone or the edge. Its code
 //! has a bit for each own stone, the nearest lowest, and one more bit for where it ends.
 //!
 //! ```text
@@ -17,9 +17,9 @@ use crate::game::{Color, Stones};
 use crate::grid::{Geometry, Point, Size, unroll};
 
 const REACH: usize = 5;
-/// Every side's number is below this.
+/// Every side's code is below this.
 pub const SIDES: usize = 2 << REACH;
-/// The most points whose sight one stone changes.
+/// The most points whose codes one stone changes.
 pub const MOST_NEIGHBOURS: usize = 8 * REACH;
 
 /// Where a line keeps the side behind, and the side ahead. Its colour is above them.
@@ -35,25 +35,25 @@ pub struct Rows([i8; (ROW_STEP << 16) + CHANNELS]);
 /// a vector and takes it apart again, which is far slower.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[repr(align(16))]
-pub struct Sight([u64; 2]);
+pub struct LineCodes([u64; 2]);
 
-/// The sights of all points. That of a point with a stone is as it was when the stone came.
-pub struct Sights {
-    sights: Vec<Sight>,
+/// The codes of all points. An occupied point keeps the codes that it had when its stone came.
+pub struct CodeGrid {
+    grid: Vec<LineCodes>,
     blank: &'static Blank,
 }
 
 /// The empty board of one size.
 struct Blank {
-    sights: Vec<Sight>,
+    grid: Vec<LineCodes>,
     /// From a stone's action to each *neighbour's*: 16 for each direction, which are 8 for the
     /// points ahead of the stone and 8 for those behind it, the nearest first.
     offsets: [i16; 64],
 }
 
 /// For each neighbour, the bit of its lines that stands for the stone, and the bits beyond that.
-static PLACES: [[Sight; 2]; 64] = {
-    let (mut places, mut neighbour) = ([[Sight([0; 2]); 2]; 64], 0);
+static PLACES: [[LineCodes; 2]; 64] = {
+    let (mut places, mut neighbour) = ([[LineCodes([0; 2]); 2]; 64], 0);
     while neighbour < 64 {
         let (black, shift) = (neighbour / 16 * 2, SHIFTS[neighbour / 8 % 2]);
         let (mut bit, mut beyond) = ([0; 8], [0; 8]);
@@ -62,7 +62,7 @@ static PLACES: [[Sight; 2]; 64] = {
             beyond[black] = (SIDES as u16 - (2 << (neighbour % 8))) << shift;
             (bit[black + 1], beyond[black + 1]) = (bit[black], beyond[black]);
         }
-        places[neighbour] = [Sight::of(bit), Sight::of(beyond)];
+        places[neighbour] = [LineCodes::of(bit), LineCodes::of(beyond)];
         neighbour += 1;
     }
     places
@@ -93,12 +93,12 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub fn get(&self, sight: &Sight, direction: usize, color: Color) -> &[i8] {
-        &self.0[ROW_STEP * sight.line(2 * direction + color as usize)..][..CHANNELS]
+    pub fn get(&self, codes: &LineCodes, direction: usize, color: Color) -> &[i8] {
+        &self.0[ROW_STEP * codes.line(2 * direction + color as usize)..][..CHANNELS]
     }
 }
 
-impl Sight {
+impl LineCodes {
     const fn of(lines: [u16; 8]) -> Self {
         let (mut words, mut index) = ([0; 2], 0);
         while index < 8 {
@@ -138,8 +138,8 @@ impl Blank {
 
     fn new(size: Size) -> Self {
         let axes = &Geometry::of(size).axes;
-        let sight = |point| {
-            Sight::of(std::array::from_fn(|index| {
+        let codes = |point| {
+            LineCodes::of(std::array::from_fn(|index| {
                 let side = |step: &dyn Fn(Point) -> Option<Point>| {
                     1 << std::iter::successors(step(point), |&at| step(at)).take(REACH).count()
                 };
@@ -153,34 +153,34 @@ impl Blank {
                 * (neighbour % 8 + 1) as i16
                 * [1, -1][neighbour / 8 % 2]
         };
-        Self { sights: size.points().map(sight).collect(), offsets: std::array::from_fn(offset) }
+        Self { grid: size.points().map(codes).collect(), offsets: std::array::from_fn(offset) }
     }
 }
 
-impl Sights {
+impl CodeGrid {
     #[inline(always)]
     pub fn of<S: Simd>(simd: S, stones: &Stones) -> Self {
         let blank = Blank::of(stones.size());
-        let mut sights = Self { sights: blank.sights.clone(), blank };
+        let mut grid = Self { grid: blank.grid.clone(), blank };
         for color in Color::ALL {
             for point in stones.of(color).iter() {
-                sights.place(simd, point, color, |_, _, _| {});
+                grid.place(simd, point, color, |_, _, _| {});
             }
         }
-        sights
+        grid
     }
 
     #[inline(always)]
-    pub fn at(&self, point: Point) -> &Sight {
-        &self.sights[point.index()]
+    pub fn at(&self, point: Point) -> &LineCodes {
+        &self.grid[point.index()]
     }
 
     #[inline(always)]
-    pub fn restore(&mut self, point: Point, sight: Sight) {
-        self.sights[point.index()] = sight;
+    pub fn restore(&mut self, point: Point, codes: LineCodes) {
+        self.grid[point.index()] = codes;
     }
 
-    /// Shows a new stone to the points that can see it, and `visit`s each with its sight before
+    /// Shows a new stone to the points that can see it, and `visit`s each with its codes before
     /// and after.
     #[inline(always)]
     pub fn place<S: Simd>(
@@ -188,22 +188,22 @@ impl Sights {
         simd: S,
         stone: Point,
         color: Color,
-        mut visit: impl FnMut(Point, Sight, &Sight),
+        mut visit: impl FnMut(Point, LineCodes, &LineCodes),
     ) {
-        let (sights, offsets) = (&mut self.sights[..], &self.blank.offsets);
+        let (grid, offsets) = (&mut self.grid[..], &self.blank.offsets);
         let opposing = u16x8::from_fn(simd, |line| if line % 2 == color as usize { 0 } else { !0 });
-        let mut neighbours = sights[stone.index()].neighbours();
+        let mut neighbours = grid[stone.index()].neighbours();
         while neighbours != 0 {
             let neighbour = neighbours.trailing_zeros() as usize;
             neighbours &= neighbours - 1;
             let index = stone.index().wrapping_add_signed(offsets[neighbour].into());
-            let (sight, [bit, beyond]) = (&mut sights[index], &PLACES[neighbour]);
-            let (before, lines) = (*sight, sight.load(simd));
+            let (codes, [bit, beyond]) = (&mut grid[index], &PLACES[neighbour]);
+            let (before, lines) = (*codes, codes.load(simd));
             // A side that ends sooner has no bit beyond the stone's, and any such bit is the greater.
             let beyond = lines & beyond.load(simd);
             let bit = beyond.min(bit.load(simd));
-            sight.0 = ((lines ^ (beyond & opposing)) | bit).bitcast::<u64x2<S>>().into();
-            visit(Point::new(index), before, sight);
+            codes.0 = ((lines ^ (beyond & opposing)) | bit).bitcast::<u64x2<S>>().into();
+            visit(Point::new(index), before, codes);
         }
     }
 }
