@@ -7,7 +7,13 @@ use fearless_simd::{Level, Simd};
 use crate::runtime::{InvalidInput, by_name};
 
 /// The best first.
-const NAMES: [&str; 3] = ["avx512", "avx2", "baseline"];
+const NAMES: &[&str] = if cfg!(target_arch = "x86_64") {
+    &["avx512", "avx2", "baseline"]
+} else if cfg!(target_arch = "aarch64") {
+    &["neon", "baseline"]
+} else {
+    &["baseline"]
+};
 
 /// A development build has one instruction set alone, and compiles several times sooner.
 const ONLY: Option<&str> = option_env!("GOMOKIT_ONLY_SIMD");
@@ -29,7 +35,9 @@ pub enum Instructions {
     Avx512(fearless_simd::Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::Avx2),
-    /// What every processor of the architecture has.
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+    /// SSE2 on x86-64. Elsewhere it is portable code, which the tests compare NEON with.
     Baseline,
 }
 
@@ -45,7 +53,7 @@ impl Instructions {
     /// The best that the processor has, unless the variable `GOMOKIT_SIMD` caps it.
     pub fn requested() -> Result<Self, InvalidInput> {
         let cap = match std::env::var("GOMOKIT_SIMD") {
-            Ok(cap) if !cap.is_empty() => by_name("GOMOKIT_SIMD", &cap, &NAMES, |name| name)?,
+            Ok(cap) if !cap.is_empty() => by_name("GOMOKIT_SIMD", &cap, NAMES, |name| name)?,
             _ => ONLY.unwrap_or(NAMES[0]),
         };
         let best = Self::best_up_to(cap, Level::new());
@@ -67,7 +75,12 @@ impl Instructions {
         }
     }
 
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    fn best_up_to(cap: &str, level: Level) -> Self {
+        level.as_neon().filter(|_| cap == "neon").map_or(Self::Baseline, Self::Neon)
+    }
+
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     fn best_up_to(_: &str, _: Level) -> Self {
         Self::Baseline
     }
@@ -78,6 +91,8 @@ impl Instructions {
             Self::Avx512(_) => "avx512",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
             Self::Baseline => "baseline",
         }
     }
@@ -89,13 +104,7 @@ pub fn baseline() -> impl Simd {
     Level::baseline().as_sse2().expect("x86-64 includes SSE2")
 }
 
-#[cfg(target_arch = "aarch64")]
-#[inline(always)]
-pub fn baseline() -> impl Simd {
-    Level::baseline().as_neon().expect("AArch64 includes NEON")
-}
-
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
 pub fn baseline() -> impl Simd {
     fearless_simd::Fallback::new()
@@ -113,19 +122,21 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
-/// Evaluates `$wide` if this processor has AVX2 or better and `$plain` if not, with `$simd` bound
-/// to its instructions.
+/// Evaluates `$wide` with AVX2, AVX-512 or NEON and `$baseline` without them, with `$simd` bound to
+/// the instructions.
 macro_rules! dispatch {
-    ($simd:ident => $wide:expr, $plain:expr) => {{
+    ($simd:ident => $wide:expr, $baseline:expr) => {{
         use $crate::grid::instructions::{Instructions, baseline, is_compiled};
         match Instructions::chosen() {
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx512($simd) if const { is_compiled("avx512") } => $wide,
             #[cfg(target_arch = "x86_64")]
             Instructions::Avx2($simd) if const { is_compiled("avx2") } => $wide,
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon($simd) if const { is_compiled("neon") } => $wide,
             _ if const { is_compiled("baseline") } => {
                 let $simd = baseline();
-                $plain
+                $baseline
             }
             _ => unreachable!("this processor cannot run this development build"),
         }
@@ -155,11 +166,9 @@ macro_rules! with_lanes {
                 257..=512 => with_lanes!(@run simd, size, 2, false, $lanes => $kernel),
                 _ => with_lanes!(@run simd, size, 3, false, $lanes => $kernel),
             },
+            // Few processors run the baseline, so it is compiled for two widths only.
             match size.area() {
                 ..=256 => with_lanes!(@run simd, size, 1, false, $lanes => $kernel),
-                // Few x86-64 processors lack AVX2, so they do without a width to compile.
-                #[cfg(not(target_arch = "x86_64"))]
-                257..=512 => with_lanes!(@run simd, size, 2, false, $lanes => $kernel),
                 _ => with_lanes!(@run simd, size, 3, false, $lanes => $kernel),
             }
         )

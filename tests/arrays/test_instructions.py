@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import platform
 import subprocess
 import sys
 from functools import cache
@@ -15,6 +16,7 @@ import gomokit as gk
 # Kernels are compiled for 15x15, and for boards of up to 256, 512 and 676 points.
 SIZES = [7, 15, 16, 17, 22, 23, 26]
 RULES = ["freestyle", "standard", "renju", "caro", "connect6", "four_in_a_row"]
+IS_ARM = platform.machine().lower() in ("aarch64", "arm64")
 
 
 def results(rule, size):
@@ -60,7 +62,7 @@ def digests_with(instructions):
     return json.loads(subprocess.check_output([sys.executable, __file__], env=environment))
 
 
-@pytest.mark.parametrize("instructions", ["avx2", "avx512"])
+@pytest.mark.parametrize("instructions", ["neon"] if IS_ARM else ["avx2", "avx512"])
 def test_results_are_those_of_the_baseline(instructions):
     used, found = digests_with(instructions)
     if used != instructions:
