@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 import queue
 import re
-import signal
 import subprocess
-import sys
 import threading
 import time
 import weakref
@@ -15,22 +13,23 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO
 
+from gomokit._gomocup.family import Family
+
 _LONGEST_LINE = 4096
 _SECONDS_TO_EXIT = 1.0
 
 
 class Child:
     def __init__(self, command: Sequence[str], cwd: str | os.PathLike[str] | None) -> None:
-        # A process group of its own lets whatever it starts be stopped with it.
-        self._process = process = subprocess.Popen(
+        self._family = Family(
             command,
             cwd=cwd,
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
         )
+        self._process = process = self._family.process
         # Both pipes have a thread, since either can block. A flood waits in the child's pipe.
         self._heard: queue.Queue[str | None] = queue.Queue(256)
         self._said: queue.Queue[bytes | None] = queue.Queue()
@@ -39,7 +38,7 @@ class Child:
         reading = process.stdout, self._heard, stopped
         threading.Thread(target=_read, args=reading, daemon=True).start()
         self._owner, self.last_line = os.getpid(), ""
-        self.stop = weakref.finalize(self, _stop, process, self._said, stopped, self._owner)
+        self.stop = weakref.finalize(self, _stop, self._family, self._said, stopped, self._owner)
 
     @property
     def is_inherited(self) -> bool:
@@ -69,7 +68,7 @@ class Child:
 
     def kill(self) -> None:
         """Safe from any thread: one that waits for a line gets `EOFError`."""
-        _kill(self._process)
+        self._family.kill()
 
 
 def _write(pipe: IO[bytes], said: queue.Queue[bytes | None]) -> None:
@@ -95,7 +94,7 @@ def _read(pipe: IO[bytes], heard: queue.Queue[str | None], stopped: threading.Ev
 
 
 def _stop(
-    process: subprocess.Popen[bytes],
+    family: Family,
     said: queue.Queue[bytes | None],
     stopped: threading.Event,
     owner: int,
@@ -107,15 +106,7 @@ def _stop(
     said.put(None)
     try:
         with suppress(subprocess.TimeoutExpired):
-            process.wait(_SECONDS_TO_EXIT)
+            family.process.wait(_SECONDS_TO_EXIT)
     finally:
-        _kill(process)
-        process.wait()
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
+        family.kill()
+        family.process.wait()
