@@ -13,13 +13,22 @@ use crate::runtime::{OutOfMemory, Workers, lock};
 
 /// Taking the GIL can mean waiting 5 ms for a busy thread, so it is done seldom.
 const INTERVAL: Duration = Duration::from_millis(50);
-/// More bytes than any search takes between two looks.
+/// More bytes than any search takes between two looks. They are asked for but never touched, so
+/// even Windows, which counts them against its commit limit, supplies no pages for them.
 const HEADROOM: usize = 160 << 20;
+
+/// A Python thread may have a function `gomokit_should_finish` as an attribute. Once that returns
+/// true, the searches that the thread started end with what they have found.
+fn is_told_to_finish(py: Python<'_>) -> PyResult<bool> {
+    let thread = py.import("threading")?.call_method0("current_thread")?;
+    thread.getattr_opt("gomokit_should_finish")?.map_or(Ok(false), |asks| asks.call0()?.is_truthy())
+}
 
 /// Python handles signals only on the calling thread, which tells the others through a flag.
 pub struct Signals {
     caller: ThreadId,
     raised: AtomicBool,
+    told_to_finish: AtomicBool,
     /// When Python was last asked, and what it raised.
     state: Mutex<(Instant, Option<PyErr>)>,
 }
@@ -27,7 +36,8 @@ pub struct Signals {
 impl Signals {
     pub fn new() -> Self {
         let state = Mutex::new((Instant::now(), None));
-        Self { caller: thread::current().id(), raised: AtomicBool::new(false), state }
+        let (raised, told_to_finish) = Default::default();
+        Self { caller: thread::current().id(), raised, told_to_finish, state }
     }
 
     /// Whether the work should stop. For any thread.
@@ -35,14 +45,24 @@ impl Signals {
         if thread::current().id() == self.caller && !self.raised.load(Relaxed) {
             let mut state = lock(&self.state);
             if state.0.elapsed() >= INTERVAL {
-                let error = Python::attach(|py| py.check_signals())
-                    .and_then(|()| check_memory(HEADROOM))
-                    .err();
+                let error = Python::attach(|py| self.ask(py)).err();
                 self.raised.store(error.is_some(), Relaxed);
                 *state = (Instant::now(), error);
             }
         }
         self.raised.load(Relaxed)
+    }
+
+    /// Whether a search should return what it has, be it to raise or because of
+    /// [`is_told_to_finish`]. For any thread.
+    pub fn should_finish(&self) -> bool {
+        self.is_raised() || self.told_to_finish.load(Relaxed)
+    }
+
+    fn ask(&self, py: Python<'_>) -> PyResult<()> {
+        py.check_signals()?;
+        self.told_to_finish.store(is_told_to_finish(py)?, Relaxed);
+        check_memory(HEADROOM)
     }
 
     /// The exception that a signal handler raised, once. For the calling thread.
@@ -69,7 +89,7 @@ pub fn in_parallel<R: Send>(
     results.resize_with(count, || None);
     let signals = Signals::new();
     let work = |(index, result): (usize, &mut Option<R>)| {
-        *result = Some(search(index, &|| signals.is_raised()));
+        *result = Some(search(index, &|| signals.should_finish()));
         Ok(())
     };
     py.detach(|| workers.run(results.iter_mut().enumerate(), work, || signals.poll()))?;

@@ -1,11 +1,14 @@
 import gc
-import os
+import re
+import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 from support import replayed, run_python, uniform
 
@@ -46,9 +49,8 @@ def fake(tmp_path):
 
 def is_running(pid):
     try:
-        os.kill(int(pid), 0)
-        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
-    except OSError:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
 
 
@@ -132,6 +134,42 @@ def test_the_brain_as_a_process_with_any_line_ends():
     text = b"\xef\xbb\xbfSTART 15\r\nINFO folder \xff\rINFO timeout_turn 0\nBEGIN\r\n"
     done = subprocess.run(BRAIN, input=text, capture_output=True, timeout=60, check=True)
     assert done.stdout.split() == [b"OK", b"7,7"]
+
+
+@pytest.fixture
+def thinking():
+    """The built-in engine as a process, in a search that would take a quarter of an hour."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(BRAIN, **pipes) as brain:
+        watchdog = threading.Timer(120, brain.kill)
+        watchdog.start()
+        brain.stdin.write("START 15\nINFO timeout_turn 900000\nBOARD\n7,7,1\n7,6,2\nDONE\n")
+        assert brain.stdout.readline() == "OK\n"
+        time.sleep(0.2)
+        yield brain
+        watchdog.cancel()
+        brain.kill()
+
+
+def test_yxstop_brings_the_move_at_once_and_leaves_the_next_search_whole(thinking):
+    thinking.stdin.write("YXSTOP\n")
+    assert re.fullmatch(r"\d+,\d+\n", thinking.stdout.readline())
+    start = time.monotonic()
+    thinking.stdin.write("RESTART\nINFO timeout_turn 1000\nBOARD\n7,7,1\n7,6,2\nDONE\n")
+    assert thinking.stdout.readline() == "OK\n"
+    assert re.fullmatch(r"\d+,\d+\n", thinking.stdout.readline())
+    assert time.monotonic() - start > 0.3
+
+
+def test_end_is_obeyed_during_a_search(thinking):
+    thinking.stdin.write("INFO time_left 5\nend\n")
+    assert thinking.wait() == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_ends_a_search_while_the_manager_keeps_its_pipe_open(thinking):
+    thinking.send_signal(signal.SIGINT)
+    assert thinking.wait() == 1
 
 
 @pytest.mark.parametrize("rule", ["freestyle", "renju"])

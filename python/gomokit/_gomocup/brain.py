@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from gomokit._core import VERSION, Board
 from gomokit._gomocup import read_point, rule_named, write_point
 from gomokit._gomocup.clock import Clocked
+from gomokit._gomocup.inbox import Inbox
 from gomokit._gomocup.streams import protocol_streams
 from gomokit.agents._agent import Player
 
@@ -199,11 +200,12 @@ def serve(agent: Player = "engine") -> None:
     """Speaks the Gomocup protocol for `agent` on standard input and output, until `END`.
 
     An `Engine`, an `MCTS` and an `External` stop at their own limit or at the manager's clock,
-    whichever comes first; "engine" has no limit of its own. Other agents are only asked. Whatever
-    else is printed meanwhile goes to standard error.
+    whichever comes first; "engine" has no limit of its own. Other agents are only asked.
+    `YXSTOP` and `END` cut short the searches that were asked for before them. Whatever else is
+    printed meanwhile goes to standard error.
     """
-    with protocol_streams() as (lines, say):
-        for answer in Brain(lines, agent).answers():
+    with protocol_streams() as (lines, say), Inbox(lines) as inbox:
+        for answer in Brain(inbox, agent).answers():
             say(answer)
 
 
