@@ -32,7 +32,7 @@ _LAZY = {
     "arena": "_matches.arena",
     "Match": "_matches.match",
     **dict.fromkeys(["Tournament", "tournament"], "_matches.tournament"),
-    "serve": "_gomocup.brain",
+    "serve": "_serving.brain",
     **dict.fromkeys(["MCTS", "SearchResult"], "_search.mcts"),
     **dict.fromkeys(["Analysis", "Candidate", "Solution"], "_search.results"),
     **dict.fromkeys(["analyse", "solve"], "_search.scoring"),
@@ -47,7 +47,6 @@ _LAZY = {
 
 if TYPE_CHECKING:
     from gomokit._display.widget import play
-    from gomokit._gomocup.brain import serve
     from gomokit._matches.arena import arena
     from gomokit._matches.match import Match
     from gomokit._matches.tournament import Tournament, tournament
@@ -57,6 +56,7 @@ if TYPE_CHECKING:
     from gomokit._search.results import Analysis, Candidate, Solution
     from gomokit._search.review import MoveReview, Review, review
     from gomokit._search.scoring import analyse, solve
+    from gomokit._serving.brain import serve
     from gomokit.data import Dataset, DatasetError, convert, generate
     from gomokit.records import Game, GameTree, RecordError, read_games, read_trees, write_games
 else:

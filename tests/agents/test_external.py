@@ -11,7 +11,7 @@ import pytest
 from support import replayed, uniform
 
 import gomokit as gk
-from gomokit._gomocup.brain import Brain
+from gomokit._serving.brain import Brain
 
 # Like the official skeletons, it only ever adds stones. It takes the first point it thinks free.
 SKELETON = """

@@ -13,9 +13,9 @@ import pytest
 from support import replayed, run_python, uniform
 
 import gomokit as gk
-from gomokit._gomocup.brain import Brain
+from gomokit._serving.brain import Brain
 
-BRAIN = [sys.executable, "-c", "from gomokit._gomocup.brain import main; main()"]
+BRAIN = [sys.executable, "-c", "from gomokit._serving.brain import main; main()"]
 FAKE = """
 import os, subprocess, sys, time
 open(sys.argv[1], "a").write(f"{os.getpid()}\\n")

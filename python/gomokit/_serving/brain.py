@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from gomokit._core import VERSION, Board
 from gomokit._gomocup import read_point, rule_named, write_point
-from gomokit._gomocup.clock import Clocked
-from gomokit._gomocup.inbox import Inbox
-from gomokit._gomocup.streams import protocol_streams
+from gomokit._serving.clock import Clocked
+from gomokit._serving.inbox import Inbox
+from gomokit._serving.streams import protocol_streams
 from gomokit.agents._agent import Player
 
 _Point = tuple[int, int]
