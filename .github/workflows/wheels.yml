@@ -1,5 +1,6 @@
 name: Wheels
 
+# Builds and tests the packages. Nothing is published.
 on:
   push:
     tags: ["v*"]
@@ -8,45 +9,65 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
   wheel:
     strategy:
       fail-fast: false
       matrix:
-        # Each wheel is built on its own kind of machine, so that it can be run there.
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025, windows-11-arm]
+        # Windows on Arm is left out, because pyarrow has no wheel for it.
+        runner: &runners [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.13"
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --locked --out dist
           manylinux: "2014"
-      - name: Test the wheel
-        # These tests do without pyarrow, which may have no wheel for Windows on Arm.
-        run: |
-          python -m pip install gymnasium numpy tqdm charset-normalizer pytest
-          python -m pip install --no-deps dist/*.whl
-          python -m pytest tests/game/test_ground_truth.py tests/envs/test_vector_env.py tests/search/test_solve.py
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}
           path: dist
 
+  test-wheel:
+    needs: wheel
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: *runners
+        python: ["3.10", "3.13"]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      # Some test files are compared byte for byte.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: actions/download-artifact@v5
+        with:
+          name: wheel-${{ matrix.runner }}
+          path: dist
+      - run: bash tests/installed dist/*.whl
+
   sdist:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
       - uses: PyO3/maturin-action@v1
         with:
           command: sdist
           args: --out dist
+      - run: bash tests/installed dist/*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
           name: sdist
