@@ -14,7 +14,7 @@ from gomokit.records._results import Result, result_named
 from gomokit.records._scanner import Scanner
 from gomokit.records._sgf_names import COLORS
 from gomokit.records._source import Format, Source
-from gomokit.records._turns import MovesInTurn, opens_like_connect6
+from gomokit.records._turns import add_in_turn, opens_like_connect6, turn_order
 
 # A field may hold a bracketed part of its own, as in a team called "[AI] Lab".
 _FIELD = re.compile(r"\s*\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
@@ -68,11 +68,11 @@ def _game(source: Source, record: _Record) -> Game:
     else:
         rule, size = source.setting(size=15, usual_rule="renju")
 
-    played = MovesInTurn(empty_board(rule, size))
+    moves, order = list[str](), turn_order(empty_board(rule, size))
     for color, (_, column, row, _) in zip(colors, stones, strict=True):
-        played.add(color, grid(size).name(column + row))
+        add_in_turn(moves, order, color, grid(size).name(column + row))
     marks = {ply: stone[3] for ply, stone in enumerate(stones, 1) if stone[3]}
-    return source.game((rule, size), played.moves, *_header(source, fields), comments=marks)
+    return source.game((rule, size), moves, *_header(source, fields), comments=marks)
 
 
 def _header(source: Source, fields: list[str]) -> tuple[Result, dict[str, str]]:

@@ -89,18 +89,18 @@ class Game:
             moves = [PASS if str(move).lower() == PASS else board.name(move) for move in moves]
         rule = self.rule and board.rule
         vars(self).update(rule=rule, size=board.size, moves=moves, meta=dict(self.meta))
-        vars(self)["start"] = _checked_start(vars(self)["start"], rule, board)
+        if (start := self.start) is not None:
+            vars(self)["start"] = stored_start(_fitting_start(start, rule, board), rule)
         vars(self)["comments"] = _checked_comments(self.comments, len(moves))
         vars(self)["source"] = self.source and printable(str(self.source))
         if closing:
             self._close(closing)
 
     @classmethod
-    def _unchecked(cls, rule: str | None, start: Board, **fields: object) -> Game:
+    def _unchecked(cls, **fields: object) -> Game:
         """For the lines of a tree, whose shared moves are checked once and not for each leaf."""
         game = object.__new__(cls)
-        checked = _checked_start(start, rule, empty_board(rule, start.size))
-        vars(game).update(rule=rule, size=start.size, start=checked, **fields)
+        vars(game).update(fields)
         return game
 
     def __hash__(self) -> int:
@@ -219,13 +219,9 @@ def _is_mid_turn(board: Board) -> bool:
     return bool(board.moves and before.undo()) and before.to_move == board.to_move
 
 
-def _checked_start(
-    start: Board | Setup | None, rule: str | None, empty: Board
-) -> Board | Setup | None:
-    if start is None:
-        return None
+def _fitting_start(start: Board | Setup, rule: str | None, empty: Board) -> Board:
     if isinstance(start, Setup):
-        start = start._on(empty)
+        return start._on(empty)
     if start.size != empty.size or rule not in (None, start.rule):
         raise ValueError(
             f"the start is {start.rule} on size {start.size}, "
@@ -233,9 +229,13 @@ def _checked_start(
         )
     if start.moves:
         raise ValueError("a start has no moves: pass start=board.start, and board.moves as moves")
-    if rule is None:
-        return None if start == Board(rule=start.rule, size=start.size) else Setup._of(start)
-    return None if start == empty else start
+    return start
+
+
+def stored_start(start: Board, rule: str | None) -> Board | Setup | None:
+    if start == Board(rule=start.rule, size=start.size):
+        return None
+    return start if rule else Setup._of(start)
 
 
 def _checked_comments(comments: Mapping[int, str], moves: int) -> dict[int, str]:

@@ -3,41 +3,119 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from urllib.parse import quote, unquote
 
 import numpy as np
 
+from gomokit._core import Board
 from gomokit.records._error import RecordError
-from gomokit.records._game import Game
+from gomokit.records._game import Game, Setup, stored_start
 from gomokit.records._limits import check_count
 from gomokit.records._node import Header, Node, Property, Tally
 from gomokit.records._notation import sgf_letters
 from gomokit.records._results import RESIGNATION, Result, result_named
 from gomokit.records._sgf_names import META, OTHER_META, SET_UP, STONES_LEFT
 from gomokit.records._start import PLAYERS, Warn, sets_up, start_of
-from gomokit.records._turns import MovesInTurn, movers
+from gomokit.records._turns import add_in_turn, movers, turn_order
 
 _REASONS = {RESIGNATION: "R", "time": "T", "forfeit": "F"}
 # So many moves show who starts, and with how many stones.
 _FIRST_MOVES = 3
 
 
-def game_of(header: Header, end: Node, place: str | None, warn: Warn = lambda *_: None) -> Game:
-    """The game that leads to `end`."""
-    path = end.path()
-    played = [node for node in path if node.move]
-    first_move = path.index(played[0]) if played else len(path)
-    early = [p for node in path[:first_move] if node.properties for p in node.properties]
-    colors = chain((node.color for node in played), _colors_after(end))
-    start = start_of(header, early, list(islice(colors, _FIRST_MOVES)), warn)
-    moves, comments = _moves_and_comments(path, MovesInTurn(start), warn)
-    result, meta = _outcome(header, path)
-    if header.is_merged:
-        result = _sole_result(end.tally)
-    return Game._unchecked(
-        header.rule, start, moves=moves, result=result, meta=meta, source=place, comments=comments
-    )
+class Lines:
+    """Makes games of a tree's lines. What one shares with the last is not worked out again."""
+
+    def __init__(self, header: Header, warn: Warn = lambda *_: None) -> None:
+        self._header, self._warn = header, warn
+        # The nodes of the last line, each with the number of moves before it.
+        self._path: dict[Node, int] = {}
+        self._moves: list[str] = []
+        self._comments: dict[int, list[str]] = {}
+        # The nodes among them that bear on the start, the result or `meta`.
+        self._telling: list[Node] = []
+        self._start: Board | Setup | None = None
+        self._order: tuple[str, ...] = ()
+
+    def game(self, end: Node, place: str | None) -> Game:
+        """The game that leads to `end`."""
+        node: Node | None = end
+        fresh = []
+        while node is not None and node not in self._path:
+            fresh.append(node)
+            node = node.parent
+        fresh.reverse()
+        while self._path and next(reversed(self._path)) is not node:
+            self._leave()
+        if len(self._moves) < _FIRST_MOVES:
+            self._find_start(fresh, end)
+        for node in fresh:
+            self._enter(node)
+        check_count(len(self._moves))
+
+        header = self._header
+        result, meta = _outcome(header, self._telling)
+        return Game._unchecked(
+            rule=header.rule,
+            size=header.size,
+            moves=self._moves.copy(),
+            result=_sole_result(end.tally) if header.is_merged else result,
+            meta=meta,
+            source=place,
+            start=self._start,
+            comments={ply: "\n".join(texts) for ply, texts in self._comments.items()},
+        )
+
+    def _find_start(self, fresh: list[Node], end: Node) -> None:
+        before = [node for node in self._telling if not (node.move or self._path[node])]
+        before += [] if self._moves else takewhile(lambda node: not node.move, fresh)
+        early = [p for node in before for p in node.properties or ()]
+        colors = chain(
+            self._order[: len(self._moves)],
+            (node.color for node in fresh if node.move),
+            _colors_after(end),
+        )
+        start = start_of(self._header, early, list(islice(colors, _FIRST_MOVES)), self._warn)
+        self._start, self._order = stored_start(start, self._header.rule), turn_order(start)
+
+    def _enter(self, node: Node) -> None:
+        moves = self._moves
+        before = len(moves)
+        if node.properties and before and not node.move:
+            self._check_late(node.properties)
+        if node.move:
+            add_in_turn(moves, self._order, node.color, node.move, node.line)
+        self._path[node] = before
+        if node.comment:
+            self._comments.setdefault(len(moves), []).append(node.comment)
+        # A variation ends the reach of a result that was stated before it.
+        if (
+            node.properties
+            or not node.parent
+            or (node.is_variation and self._telling[-1].properties)
+        ):
+            self._telling.append(node)
+
+    def _leave(self) -> None:
+        node, before = self._path.popitem()
+        if node.comment:
+            texts = self._comments[len(self._moves)]
+            texts.pop()
+            if not texts:
+                del self._comments[len(self._moves)]
+        if self._telling[-1] is node:
+            self._telling.pop()
+        del self._moves[before:]
+
+    def _check_late(self, properties: list[Property]) -> None:
+        due = self._order[len(self._moves) % len(self._order)]
+        for p in properties:
+            if p.name in SET_UP and p.value.strip():
+                reason = f"stones are set up ({p.name}) after the first move; a game has one start"
+                raise RecordError(reason, line=p.line)
+            if p.name == "PL" and PLAYERS.get(p.value.strip().lower()[:1]) != due:
+                self._warn("PL", "PL after the first move is not followed", p.line)
 
 
 def _colors_after(node: Node) -> Iterator[str]:
@@ -46,38 +124,16 @@ def _colors_after(node: Node) -> Iterator[str]:
             yield node.color
 
 
-def _moves_and_comments(
-    path: list[Node], plies: MovesInTurn, warn: Warn
-) -> tuple[list[str], dict[int, str]]:
-    comments: dict[int, list[str]] = {}
-    for node in path:
-        if node.move:
-            plies.add(node.color, node.move, node.line)
-        if node.comment:
-            comments.setdefault(len(plies.moves), []).append(node.comment)
-        if not (node.properties and plies.moves):
-            continue
-        for p in node.properties:
-            if p.name in SET_UP and p.value.strip():
-                reason = f"stones are set up ({p.name}) after the first move; a game has one start"
-                raise RecordError(reason, line=p.line)
-            is_due = PLAYERS.get(p.value.strip().lower()[:1]) == plies.to_move
-            if p.name == "PL" and not (node.move or is_due):
-                warn("PL", "PL after the first move is not followed", p.line)
-    check_count(len(plies.moves))
-    return plies.moves, {ply: "\n".join(texts) for ply, texts in comments.items()}
-
-
-def _outcome(header: Header, path: list[Node]) -> tuple[Result, dict[str, str]]:
+def _outcome(header: Header, nodes: list[Node]) -> tuple[Result, dict[str, str]]:
     """The result and `meta`. A result is that of the first line through its node."""
-    meta = {"comment": path[0].comment}
+    meta = {"comment": nodes[0].comment}
     others: dict[str, str] = {}
     verdict = ending = ""
-    for node in [node for node in path if node.properties or node.is_variation]:
+    for node in nodes:
         if node.is_variation:
             verdict = ending = ""
             others.pop("reason", None)
-        for name, value, *_ in node.properties or ():
+        for name, value, _, _ in node.properties or ():
             if name in META:
                 meta[META[name]] = value
             elif name == "RU" and value.strip().lower() != header.rule:

@@ -11,7 +11,7 @@ from gomokit import _core
 from gomokit.records import _limits
 from gomokit.records._error import RecordError
 from gomokit.records._limits import check_count
-from gomokit.records._line import game_of
+from gomokit.records._line import Lines
 from gomokit.records._node import Header, Node, Property
 from gomokit.records._notation import PASS, point_names, sgf_letters
 from gomokit.records._source import Format, Record, Source
@@ -45,7 +45,7 @@ class _Entry(NamedTuple):
 
 def _read(source: Source) -> Iterator[Record]:
     header = Header(*source.setting(size=_SIZE, usual_rule="renju"), source.place)
-    root, unfolded = Node(), 0
+    root, lines, unfolded = Node(), Lines(header), 0
     for leaf, depth, count in _leaves(source, root):
         if source.options.trees:
             continue
@@ -55,7 +55,7 @@ def _read(source: Source) -> Iterator[Record]:
                 f"as games, the tree unfolds to more than the limit of {_limits.RENLIB_RATIO} "
                 "moves a node; read_trees reads it"
             )
-        yield game_of(header, leaf, header.source)
+        yield lines.game(leaf, header.source)
     if source.options.trees:
         yield GameTree._of(header, root)
 

@@ -8,7 +8,7 @@ from itertools import chain
 
 from gomokit.records import _limits
 from gomokit.records._error import RecordError, excerpt
-from gomokit.records._line import count_results, game_of
+from gomokit.records._line import Lines, count_results
 from gomokit.records._node import Header, Property
 from gomokit.records._notation import rule_named
 from gomokit.records._sgf_names import COLORS, CONNECT6, GOMOKU, SET_UP, TALLY
@@ -43,7 +43,7 @@ def _read(source: Source) -> Iterator[Record | RecordError]:
 def _main_line(
     source: Source, maker: NodeMaker, main: Branch, others: Iterator[Branch]
 ) -> Record | RecordError:
-    game = source.attempt(main.line, _game, (maker, main))
+    game = source.attempt(main.line, _game, (maker, Lines(maker.header, source.warn), main))
     if count := sum(1 for _ in others):
         lines = "1 line" if count == 1 else f"{count} lines"
         hint = "variations=True, or read_trees, reads them all"
@@ -54,7 +54,7 @@ def _main_line(
 def _every_line(
     source: Source, maker: NodeMaker, branches: Iterator[Branch]
 ) -> Iterator[Record | RecordError]:
-    unfolded = 0
+    lines, unfolded = Lines(maker.header, source.warn), 0
     for branch in branches:
         unfolded += branch.weight
         if unfolded > _limits.TREE_ALLOWANCE + _limits.SGF_RATIO * branch.weight_so_far:
@@ -63,12 +63,12 @@ def _every_line(
                 "its properties; read_trees reads it",
                 line=branch.line,
             )
-        yield source.attempt(branch.line, _game, (maker, branch))
+        yield source.attempt(branch.line, _game, (maker, lines, branch))
 
 
-def _game(source: Source, record: tuple[NodeMaker, Branch]) -> Record:
-    maker, branch = record
-    return game_of(maker.header, maker.leaf(branch), source.place, source.warn)
+def _game(source: Source, record: tuple[NodeMaker, Lines, Branch]) -> Record:
+    maker, lines, branch = record
+    return lines.game(maker.leaf(branch), source.place)
 
 
 def _tree(source: Source, record: tuple[NodeMaker, Iterator[Branch]]) -> Record:

@@ -10,7 +10,7 @@ from gomokit._core import Board, IllegalMoveError
 from gomokit.records import _tree_views as views
 from gomokit.records._game import Game
 from gomokit.records._limits import check_count
-from gomokit.records._line import count_results, game_of, nodes_of
+from gomokit.records._line import Lines, count_results, nodes_of
 from gomokit.records._merged import Turn, all_turns, merged, turns_keeping
 from gomokit.records._node import Header, Node, Tally, flattened, unflattened
 from gomokit.records._notation import PASS, empty_board, grid, split_moves
@@ -176,12 +176,10 @@ class GameTree:
 
     def games(self) -> Iterator[Game]:
         """A game from the root to the end of each line through this node."""
-        header, turn = self._header, self._turns[0]
+        lines = Lines(self._header)
         for node in self._nodes:
             for leaf in node.leaves():
-                game = game_of(header, leaf, header.source)
-                game.moves[:] = map(turn.__getitem__, game.moves)
-                yield game
+                yield self._turned(lines.game(leaf, self._header.source))
 
     def __repr__(self) -> str:
         return views.text(self)
@@ -213,8 +211,11 @@ class GameTree:
 
     def _game(self) -> Game:
         """The game so far."""
-        game = game_of(self._header, self._tip(), self._header.source)
-        game.moves[:] = map(self._turns[0].__getitem__, game.moves)
+        return self._turned(Lines(self._header).game(self._tip(), self._header.source))
+
+    def _turned(self, game: Game) -> Game:
+        if self._header.is_merged:
+            game.moves[:] = map(self._turns[0].__getitem__, game.moves)
         return game
 
     def _is_same_position(self, node: Node) -> bool:
