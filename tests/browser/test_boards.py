@@ -1,7 +1,9 @@
 """Plays and studies games by mouse and keyboard."""
 
+import re
+
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 NAME = "<img src=x onerror=alert(1)> $x$"
 CELLS = {
@@ -30,6 +32,21 @@ moves = "a1 a2 b1 b2 c1 c2 d1 d2 e1".split()
 gk.play(Game("freestyle", 7, moves, "black", {{"black": {NAME!r}}}, comments={{9: {NAME!r}}}))
 """,
     "analysis": "gk.play(Game('three_in_a_row', 3, 'b2 b3 a1 c3 a3 a2 c1', 'black'))",
+    "foul": "gk.play(Game('renju', 9, 'c4 a1 d4 a3 e5 a5 e3 g1 e4', 'white'))",
+    "hint": "gk.play(gk.Board('c4 a1 d4 a3 e5 a5 e3 g1', 'renju', 9), opponent=None)",
+    "book": f"""
+book = gk.GameTree("renju", 9)
+book.add("e5").add("e6").add("f7")
+book["e5"].add("f6").add("f4").add("a1")
+book["e5"].labels = {{"e6": "A", "f6": {NAME!r}}}
+book["e5 f6"].comment = {NAME!r}
+gk.play(book)
+""",
+    "save": """
+gk.write_games("book.sgf", book)
+print([" ".join(game.moves) for game in gk.read_games("book.sgf", variations=True)])
+book["e5"]
+""",
     "connect6": "gk.play(rule='connect6', opponent=None)",
     "large": "gk.play(Game('freestyle', 20, 'k10 l11', meta={'black': 'One', 'white': 'Two'}))",
 }
@@ -173,6 +190,77 @@ def test_a_mistake_is_found_on_the_curve_and_another_move_is_tried(notebook):
     expect(game.locator(".gomokit-controls")).to_have_css("opacity", "1")
     button(game, "Next mistake").click()
     expect(status).to_have_text("Move 2 of 7: b3")
+
+
+def test_the_green_frame_replaces_the_mistake_and_a_tried_win_is_named(notebook):
+    game = notebook.run("analysis")
+    status = game.get_by_role("status")
+    expect(game.locator(".mistake")).to_have_count(1)
+    expect(game.locator(".reviewing")).to_have_count(0)
+    button(game, "Next mistake").click()
+    expect(status).to_have_text("Move 2 of 7: b3")
+    game.locator(".better").click(force=True)
+    expect(status).to_have_text(re.compile(r"Trying [ac][13] after move 1"))
+    expect(game.locator(".stone.white")).to_have_count(1)
+    game.get_by_role("slider").fill("2")
+    play(game, "a2 a1 c2")
+    expect(status).to_have_text("Trying a2 a1 c2 after move 2. Black wins")
+
+
+def test_a_foul_is_the_losing_move(notebook):
+    game = notebook.run("foul")
+    expect(game.get_by_role("status")).to_have_text("Move 9 of 9: e4. White wins")
+    expect(game.locator(".gomokit-verdict")).to_contain_text("e4 is forbidden and loses the game")
+    expect(game.locator(".reviewing")).to_have_count(0)
+    expect(game.locator("[data-ply='9']")).to_have_text("Move 9: -1.00 for Black")
+    expect(game.locator(".mistake").last).to_have_attribute("cx", "390.0")
+    expect(game.locator(".foul")).to_have_count(1)
+    expect(game.locator("caption")).to_have_count(0)
+    expect(game.locator(".caption")).to_have_text("Rule: Renju")
+
+
+@pytest.mark.parametrize("moves", ["b2", "b2 a1"])
+@pytest.mark.parametrize("press", [Locator.click, lambda undo: undo.press("Enter")])
+def test_the_board_keeps_the_keys_after_undo(notebook, moves, press):
+    game = notebook.run("keys")
+    expect(game.locator(".stone")).to_have_count(0)
+    play(game, moves)
+    press(button(game, "Undo"))
+    expect(game.locator(".stone")).to_have_count(len(moves.split()) - 1)
+    notebook.page.keyboard.press("ArrowUp")
+    expect(game.get_by_role("application")).to_be_focused()
+    expect(game.locator(".gomokit-cursor")).to_have_text("b3" if moves == "b2" else "a2")
+
+
+def test_a_hint_and_its_frame_go_together(notebook):
+    game = notebook.run("hint")
+    button(game, "Hint").click()
+    expect(game.locator(".gomokit-reason")).to_contain_text("Hint")
+    expect(game.locator(".better")).to_have_count(1)
+    click(game, "e4")
+    expect(game.get_by_role("alert")).to_contain_text("forbidden")
+    expect(game.locator(".gomokit-reason")).not_to_contain_text("Hint")
+    expect(game.locator(".better")).to_have_count(0)
+
+
+def test_a_book_is_followed_and_saved_with_what_was_tried(notebook):
+    game = notebook.run("book")
+    status = game.get_by_role("status")
+    expect(status).to_have_text("Move 0 of 3")
+    play(game, "e5")
+    expect(game.locator(".book-label")).to_have_text(["A", "<im…"])
+    expect(game.locator(".letter")).to_have_text(["A", "B", "C"])
+    expect(game.get_by_role("cell", name=NAME)).to_have_count(2)
+    play(game, "f6")
+    expect(status).to_have_text("Move 2 of 4: f6")
+    expect(game.get_by_role("slider")).to_have_attribute("max", "4")
+    expect(game.locator(".gomokit-comment")).to_have_text(NAME)
+    play(game, "g5")
+    expect(status).to_have_text("Trying g5 after move 2")
+    saved = notebook.run("save")
+    expect(saved).to_contain_text("['e5 e6 f7', 'e5 f6 f4 a1', 'e5 f6 g5']")
+    expect(saved.get_by_role("cell", name=NAME)).to_have_count(2)
+    expect(notebook.page.locator("img[src=x]")).to_have_count(0)
 
 
 @pytest.mark.parametrize("name", ["connect6", "large"])

@@ -69,12 +69,32 @@ def test_a_kernel_with_subshells_plays_while_a_cell_runs(open_notebook):
     notebook.path.with_name("free").touch()
 
 
-def test_a_kernel_that_was_shut_down_is_noticed_at_the_next_click(open_notebook):
+def test_a_kernel_that_was_shut_down_is_noticed_without_a_click(open_notebook):
     notebook = open_notebook("shut", CELLS)
-    game, _ = played(notebook)
+    outputs = played(notebook)
     notebook.shut_down()
+    for output in outputs:
+        expect(output.get_by_role("status")).to_contain_text(RUN_AGAIN)
+
+
+def test_the_saved_picture_follows_the_board_after_a_reload(open_notebook):
+    def saved_stones():
+        notebook.save()
+        outputs = nbformat.read(notebook.path, as_version=4).cells[0].outputs
+        return outputs[-1].data["image/svg+xml"].count('class="stone')
+
+    notebook = open_notebook("reloaded", CELLS)
+    game, _ = played(notebook)
+    assert saved_stones() == 2
     game.locator("[data-point=a1]").click()
-    expect(game.get_by_role("status")).to_contain_text(RUN_AGAIN)
+    expect(game.locator(".stone")).to_have_count(3)
+    notebook.open()
+    expect(game.locator(".gomokit .stone")).to_have_count(3)
+    assert saved_stones() == 3
+    game.locator("[data-point=a2]").click()
+    expect(game.locator(".gomokit .stone")).to_have_count(4)
+    assert saved_stones() == 4
+    expect(game.locator("img")).to_be_hidden()
 
 
 def test_a_progress_bar_is_no_error(notebook):

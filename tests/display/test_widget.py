@@ -9,7 +9,7 @@ from support import RULES, run_python
 
 import gomokit as gk
 from gomokit._display.widget import play, replay
-from gomokit.records import Game
+from gomokit.records import Game, GameTree
 
 FOUL = "h8 a1 i8 a3 j9 a5 j10 a7"
 FIVE = "h8 a1 i8 a3 j8 a5 k8 a7 l8"
@@ -285,6 +285,78 @@ def test_a_move_can_be_tried_where_an_illegal_one_stops_the_record():
     widget.ply = 2
     click(widget, "i9")
     assert widget.board.moves == ["h8", "i9"]
+
+
+def test_a_foul_is_shown_as_the_losing_move():
+    widget = reviewed(play(Game("renju", 7, "c4 a1 d4 a3 e5 a5 e3 g1 e4")))
+    assert widget.status == "Move 9 of 9: e4. White wins"
+    assert widget._verdict.startswith("e4 is forbidden and loses the game")
+    assert (widget._table, len(marks(widget._svg, "foul"))) == ("", 1)
+    assert "Move 9: -1.00 for Black" in widget._curve
+    assert marks(widget._curve, "mistake")[-1].get("cx") == "390.0"
+
+
+def test_the_green_frame_plays_the_better_move_in_the_place_of_the_mistake():
+    widget = reviewed(play(TIC_TAC_TOE))
+    send(widget, type="mistake")
+    better = gk.review(TIC_TAC_TOE)[1].best
+    click(widget, better)
+    assert (widget.board.moves, widget.status) == (["b2", better], f"Trying {better} after move 1")
+
+
+def test_a_tried_line_names_its_result():
+    widget = play(Game("freestyle", 15, FIVE.split()[:-1]))
+    click(widget, "g8")
+    assert widget.status == "Trying g8 after move 8. Black wins"
+
+
+def test_a_hint_goes_with_its_text():
+    widget = play(gk.Board(FOUL, "renju"), opponent=None)
+    widget.hint()
+    click(widget, "j8")
+    assert ("Hint" in widget._reason, marks(widget._svg, "better")) == (False, [])
+
+
+def test_tried_moves_are_variations_and_leave_the_record_as_it_was(tmp_path):
+    game = Game("renju", 15, "h8 i9 i7", "white", {"black": "A"})
+    widget = play(game)
+    click(widget, "a1 a2")
+    widget.ply = 1
+    click(widget, "h9")
+    widget.undo()
+    assert (len(marks(widget._svg, "book")), "h9" in widget._book) == (1, True)
+    gk.write_games(tmp_path / "a.sgf", widget.tree)
+    main, *tried = gk.read_games(tmp_path / "a.sgf", variations=True)
+    assert (main, main.meta) == (game, game.meta)
+    assert [(" ".join(one.moves), one.result) for one in tried] == [
+        ("h8 i9 i7 a1 a2", None),
+        ("h8 h9", None),
+    ]
+
+
+def test_a_book_is_marked_and_followed():
+    text = "(;GM[4];B[hh]LB[hg:<i>][aa:a long text](;W[hg];B[jf])(;W[ig]C[Indirect];B[ii];W[aa]))"
+    [tree] = gk.read_trees(text=text)
+    with pytest.raises(ValueError, match="rule="):
+        play(tree)
+    widget = play(tree["h8"], rule="renju")
+    assert [node.text for node in marks(widget._svg, "book-label")] == ["<i>", "•"]
+    assert [node.text for node in marks(widget._svg, "point-label")] == ["a l…"]
+    assert marks(widget._svg, "caption")[-1].text == "Rule: Renju"
+    assert "<i>" not in widget._book
+    click(widget, "i9")
+    assert (widget.status, widget._comment) == ("Move 2 of 4: i9", "Indirect")
+    click(widget, "j8")
+    assert widget.status == "Trying j8 after move 2"
+    assert list(tree["h8 i9"].children) == ["i7", "j8"]
+
+
+def test_merged_games_are_marked_with_their_scores_in_any_orientation():
+    texts = ["h8 i9 i7 1-0", "h8 i9 i7 draw", "h8 i9 j8 0-1"]
+    widget = play(GameTree.from_games(Game("renju", 15, text) for text in texts))
+    click(widget, "h8 g7")
+    assert widget.status == "Move 2 of 3: g7"
+    assert [node.text for node in marks(widget._svg, "book-label")] == ["75%", "0%"]
 
 
 def test_the_board_answers_during_a_review_and_outlives_its_failure(monkeypatch):

@@ -63,6 +63,43 @@ def test_many_games():
             gk.review(wrong)
 
 
+def test_a_foul_is_the_losing_move():
+    game = gk.Game("renju", 15, "h8 a1 i8 a3 j9 a5 j10 a7 j8", "white")
+    for opening in (0, 8):
+        foul = gk.review(game, 300, opening=opening)[-1]
+        assert (foul.number, foul.move, foul.foul) == (9, "j8", "double_three")
+        assert (foul.after, foul.proven, foul.blunder) == (-1, True, True)
+        assert game.board().legal_mask()[game.board().action(foul.best)]
+    assert gk.review(game, 300, opening=9) == []
+    assert "forbidden, double three, loses" in gk.review(game, 300).tree()[game.moves].comment
+
+
+def test_a_second_review_takes_the_place_of_the_first():
+    game = gk.Game("renju", 15, "h8 a1 i8 a3 j9 a5 j10 a7 j8", comments={2: "Black +1 stone."})
+    once = gk.review(game, 300).annotated()
+    assert gk.review(once, 300).annotated().comments == once.comments
+    assert gk.review(once, 50).annotated().comments == gk.review(game, 50).annotated().comments
+    assert once.comments[2].startswith("Black +1 stone.\nWhite")
+
+
+def test_better_lines_are_saved_as_variations(tmp_path):
+    moves = gk.review(gk.Game("freestyle", 15, RACE, "white"), 2000)
+    gk.write_games(tmp_path / "a.sgf", moves.tree())
+    main, *others = gk.read_games(tmp_path / "a.sgf", variations=True)
+    assert (main, main.comments) == (moves.game, moves.annotated().comments)
+    better = [move for move in moves if move.best != move.move and move.before > move.after]
+    lines = [main.moves[: move.number - 1] + move.line for move in better]
+    assert sorted(game.moves for game in others) == sorted(lines)
+    assert others[0].board().winner == "black"
+
+
+def test_many_reviews_show_as_a_short_table():
+    games = [gk.Game("three_in_a_row", 3, "b2 b3", meta={"black": "<b>"})] * 25
+    html = gk.review(games, 500)._repr_html_()
+    assert (html.count("<tr>"), html.count("&lt;b&gt;"), html.count("<b>")) == (21, 20, 0)
+    assert "White is lost after move 2, b3." in html
+
+
 def test_an_annotated_game_keeps_its_own_comments():
     game = gk.Game("freestyle", 15, RACE, meta={"black": "A"}, comments={0: "Go", 7: "Oops"})
     moves = pickle.loads(pickle.dumps(gk.review(game, 5000)))

@@ -1,5 +1,7 @@
 """SVG elements at the points of a board."""
 
+import unicodedata
+
 from gomokit._core import Board
 from gomokit._display import look
 from gomokit._display.look import CELL
@@ -29,3 +31,14 @@ def label(kind: str, x: float, y: float, text: object, font: float, ink: str = l
         f'<text class="{kind}" x="{x:g}" y="{y + 0.35 * font:.1f}" font-size="{font}" '
         f'fill="{ink}">{escape(text)}</text>'
     )
+
+
+def width_in_ems(text: str) -> float:
+    """An overestimate, since the reader's font is unknown."""
+    return sum(map(_ems, text))
+
+
+def _ems(character: str) -> float:
+    if character in "MWmw@%" or unicodedata.east_asian_width(character) in "WFA":
+        return 1.0
+    return 0.75 if character.isupper() else 0.55

@@ -16,6 +16,7 @@ LAST_MOVE = {"black": "#ffc53d", "white": "#d11a1a"}
 FORBIDDEN = "#d11a1a"
 WINNING = "#0a9d4a"
 CHOICE = "#1558d6"
+BOOK = "#7a1fa2"
 
 
 def channels(color: str) -> tuple[int, ...]:

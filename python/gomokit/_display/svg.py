@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import textwrap
-import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gomokit._core import continued
 from gomokit._display import look
-from gomokit._display.elements import MARGIN, centre, circle, label, square
+from gomokit._display.elements import MARGIN, centre, circle, label, square, width_in_ems
 from gomokit._display.heatmap import Heatmap, digits
 from gomokit._display.look import CELL, STONE, STONE_RADIUS
 from gomokit._search.wording import format_value, other
@@ -196,17 +195,11 @@ def _legend(heat: Heatmap, width: int, top: int) -> Iterator[str]:
 
 
 def _wrapped(caption: str, width: int) -> Iterator[str]:
-    """SVG does not wrap text, and the reader's font is unknown, so widths are overestimated."""
+    """SVG does not wrap text."""
     for paragraph in printable(caption).splitlines():
-        ems = sum(map(_ems, paragraph))
+        ems = width_in_ems(paragraph)
         columns = int(width / _CAPTION_FONT * len(paragraph) / ems) if ems else 1
         yield from textwrap.wrap(paragraph, columns)
-
-
-def _ems(character: str) -> float:
-    if character in "MWmw@%" or unicodedata.east_asian_width(character) in "WFA":
-        return 1.0
-    return 0.75 if character.isupper() else 0.55
 
 
 def _description(board: Board) -> str:

@@ -15,6 +15,8 @@ from gomokit._support.markup import table
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from gomokit.records import GameTree
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -42,6 +44,15 @@ class Solution:
     to_move: str | None = field(default=None, compare=False)
     method: str | None = None
     board: Board | None = field(default=None, compare=False, repr=False)
+
+    def tree(self) -> GameTree:
+        """The proof of a win: every defence that does not lose to fours, each with its answer.
+
+        The root is the position that was solved, and the main line is `line`.
+        """
+        from gomokit._search.proof import proof_tree
+
+        return proof_tree(self)
 
     def _repr_html_(self) -> str:
         side = self.to_move or "the mover"

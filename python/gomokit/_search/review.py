@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
@@ -15,6 +16,13 @@ from gomokit._search.wording import format_value, short_repr
 from gomokit._support import inputs
 from gomokit._support.markup import table
 from gomokit.records._game import Game, as_game
+from gomokit.records._tree import GameTree, tree_of
+
+# A line that `annotated` wrote.
+_ANNOTATION = re.compile(
+    r"(Black|White) [-+][01]\.[0-9]{2}(, [a-z ]+)*\.( Better: [a-z0-9 ]+ \([-+][01]\.[0-9]{2}\)\.)?"
+)
+_LISTED_GAMES = 20
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,7 @@ class MoveReview:
     """One stone. `before` and `after` are the values of the side that placed it.
 
     `proven` says whether `after` is the certain result. `line` is the play expected from `best`.
+    `foul` names what forbids the stone, such as "double_three", if it does; that loses the game.
     """
 
     number: int
@@ -34,6 +43,7 @@ class MoveReview:
     _: KW_ONLY
     proven: bool = False
     line: list[str] = field(default_factory=list, hash=False)
+    foul: str | None = field(default=None, repr=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle of the first release has neither.
@@ -43,6 +53,8 @@ class MoveReview:
         return short_repr(self)
 
     def _remark(self) -> str:
+        if self.foul:
+            return f"forbidden, {self.foul.replace('_', ' ')}, loses the game"
         if not self.blunder:
             return ""
         if self.after == -1:
@@ -62,7 +74,10 @@ class Review(list[MoveReview]):
         self.game = game
 
     def annotated(self) -> Game:
-        """The game with each move's value, and any better line, added to its `comments`."""
+        """The game with each move's value, and any better line, added to its `comments`.
+
+        They take the place of those of an earlier review.
+        """
         comments = dict(self.game.comments)
         for move in self:
             notes = [f"{move.color.capitalize()} {format_value(move.after)}"]
@@ -70,8 +85,21 @@ class Review(list[MoveReview]):
             text = ", ".join(notes) + "."
             if line := move._better_line():
                 text += f" Better: {line} ({format_value(move.before)})."
-            comments[move.number] = "\n".join(filter(None, [comments.get(move.number), text]))
+            lines = comments[move.number].split("\n") if comments.get(move.number) else []
+            own = [line for line in lines if not _ANNOTATION.fullmatch(line)]
+            comments[move.number] = "\n".join([*own, text])
         return replace(self.game, comments=comments)
+
+    def tree(self) -> GameTree:
+        """The annotated game as the main line, with each better line as a variation."""
+        tree = tree_of(self.annotated())
+        for move in self:
+            if line := move._better_line().split():
+                node = tree[self.game.moves[: move.number - 1]].add(line[0])
+                node.comment = f"{move.color.capitalize()} {format_value(move.before)}."
+                for stone in line[1:]:
+                    node = node.add(stone)
+        return tree
 
     def _repr_html_(self) -> str:
         rows = [
@@ -88,10 +116,26 @@ class Review(list[MoveReview]):
     def _turning_point(self) -> str:
         """The last move that turned an open game into a proven loss, as a sentence."""
         for move in reversed(self):
-            if move.blunder and move.after == -1:
+            if move.blunder and move.after == -1 < move.before:
                 side = move.color.capitalize()
                 return f"{side} is lost after move {move.number}, {move.move}. "
         return ""
+
+
+class Reviews(list[Review]):
+    """The reviews of several games."""
+
+    def _repr_html_(self) -> str:
+        rows: list[list[object]] = []
+        for index, moves in enumerate(self[:_LISTED_GAMES]):
+            game, sides = moves.game, ("black", "white")
+            blunders = [sum(m.blunder and m.color == side for m in moves) for side in sides]
+            players = [game.meta.get(side) for side in sides]
+            turning_point = moves._turning_point().strip()
+            rows.append([index, *players, game.result, len(game.moves), *blunders, turning_point])
+        header = ["", "Black", "White", "result", "moves", "Black's blunders", "White's", ""]
+        shown = f"; the first {_LISTED_GAMES}" * (len(self) > _LISTED_GAMES)
+        return table(rows, header, f"{len(self):,} reviewed game{'s' * (len(self) != 1)}{shown}")
 
 
 @overload
@@ -123,12 +167,13 @@ def review(
     threads: int | None = None,
     opening: int | None = None,
 ) -> Review | list[Review]:
-    """Analyses the position before and after each legal stone of one game, or of each of many,
+    """Analyses the position before and after each stone of one game, or of each of many,
     with the budget of `analyse`.
 
     A blunder is a stone other than the best that costs its side at least `blunder` of value, or
-    that turns an open game into a proven loss. The first `opening` moves are left out: by default
-    those that were imposed on the players, which `game.meta["opening"]` lists.
+    that turns an open game into a proven loss, or a forbidden stone. The first `opening` moves are
+    left out: by default those that were imposed on the players, which `game.meta["opening"]`
+    lists.
 
     >>> [move.move for move in review(Board("h8 h4 i8 i4 j8 j4 a1"), 5000) if move.blunder][-1:]
     ['a1']
@@ -137,7 +182,7 @@ def review(
     opening = None if opening is None else inputs.count("opening", opening)
     search = partial(analyse, nodes=nodes, seconds=seconds, threads=threads)
     if isinstance(game, Iterable) and not isinstance(game, str | bytes):
-        return [_review(as_game(one), search, blunder, opening) for one in game]
+        return Reviews(_review(as_game(one), search, blunder, opening) for one in game)
     return _review(as_game(game), search, blunder, opening)
 
 
@@ -155,7 +200,8 @@ def _review(game: Game, search: Callable[..., Any], blunder: float, opening: int
     boards = [_core.continued(end.start, end.moves[:first])]
     for move in moves:
         boards.append(_core.continued(boards[-1], [move]))
-    found: list[Analysis] = search(boards if moves else [])
+    has_foul = game.ending == "foul" and first <= len(end.moves)
+    found: list[Analysis] = search(boards if moves or has_foul else [])
     steps = [ply for ply, move in enumerate(moves) if move != "pass"]
 
     def sign(ply: int) -> int:
@@ -177,6 +223,13 @@ def _review(game: Game, search: Callable[..., Any], blunder: float, opening: int
         is_blunder = move != before.best and (loses or before.value - value >= blunder)
         facts = boards[ply].to_move, move, str(before.best), before.value, value, is_blunder
         reviews.append(MoveReview(first + ply + 1, *facts, proven=proven, line=before.line))
+    if has_foul:
+        last, move = found[-1], game.moves[len(end.moves)]
+        facts = end.to_move, move, str(last.best), last.value, -1.0, True
+        foul = end.forbidden()[move]
+        reviews.append(
+            MoveReview(len(end.moves) + 1, *facts, proven=True, line=last.line, foul=foul)
+        )
     return Review(reviews, game)
 
 

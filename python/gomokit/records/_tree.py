@@ -172,7 +172,8 @@ class GameTree:
                 raise IllegalMoveError(f"{move} is already occupied")
         elif illegal := replace(game, moves=[*game.moves, move]).illegal:
             raise IllegalMoveError(illegal)
-        return self._grow(mover_after(start, len(game.moves)), move)
+        color, key = mover_after(start, len(game.moves)), self._stored(move)
+        return self._child(move, key, [Node(self._tip(-1), color, key).attach()])
 
     def games(self) -> Iterator[Game]:
         """A game from the root to the end of each line through this node."""
@@ -194,6 +195,11 @@ class GameTree:
 
     def _name(self, point: _Point) -> str:
         return PASS if str(point).lower() == PASS else grid(self.size).name(point)
+
+    def _under(self, rule: str) -> GameTree:
+        """This node of the same tree, read under `rule`."""
+        root = self._nodes[0].path()[0]
+        return GameTree._of(replace(self._header, rule=rule), root)[self._moves()]
 
     def _stored(self, move: str) -> str:
         turn = self._turns[0]
@@ -236,9 +242,9 @@ class GameTree:
     def _span(self) -> list[Node]:
         return [node for node, is_here in self._walk() if is_here]
 
-    def _tip(self) -> Node:
-        """The node at which this position's first line goes on or divides."""
-        node = self._nodes[0]
+    def _tip(self, variation: int = 0) -> Node:
+        """The node at which one of this position's variations goes on or divides."""
+        node = self._nodes[variation]
         while len(node.children) == 1 and self._is_same_position(node.children[0]):
             node = node.children[0]
         return node
@@ -254,8 +260,6 @@ class GameTree:
         return found
 
     def _find(self, move: str) -> GameTree | None:
-        if move in self._known:
-            return self._known[move]
         following = self._next()
         for turn in self._turns:
             for key, nodes in following.items():
@@ -266,15 +270,17 @@ class GameTree:
     def _child(self, move: str, key: str, nodes: list[Node]) -> GameTree:
         if move not in self._known:
             child = self._known[move] = object.__new__(GameTree)
-            child._header, child._nodes, child._known = self._header, nodes, {}
+            child._header, child._known = self._header, {}
             child._parent, child._move = self, move
             child._turns = tuple(turn for turn in self._turns if turn.get(key, key) == move)
+        self._known[move]._nodes = nodes
         return self._known[move]
 
-    def _grow(self, color: str, move: str) -> GameTree:
-        """A new child, whose move is not checked."""
-        key = self._stored(move)
-        return self._child(move, key, [Node(self._tip(), color, key).attach()])
+    def _keep_end(self) -> None:
+        """Where a line ends here, makes what is added a variation of it, and not its sequel."""
+        last = self._nodes[0]
+        if last.move and len(self._nodes) == 1 and not (self._next() or self._header.is_merged):
+            self._nodes.append(Node(last.parent, last.color, last.move).attach())
 
     def _as_root(self) -> Node:
         """A root whose lines are those through this node."""

@@ -10,7 +10,9 @@ from gomokit._support.markup import printable, table
 if TYPE_CHECKING:
     from gomokit.records._tree import GameTree
 
-_ROWS, _LINE_MOVES, _TEXT_WIDTH = 12, 6, 60
+# Each half of Renju's openings has 13.
+_ROWS, _NARROW_ROWS = 13, 5
+_LINE_MOVES, _TEXT_WIDTH = 6, 60
 _CHANGES = (
     "__setitem__",
     "__delitem__",
@@ -71,22 +73,27 @@ def text(node: GameTree) -> str:
 
 
 def html(node: GameTree) -> str:
-    """A row for each of the first moves, without the columns that none of them fills."""
-    children, labels = node.children, node.labels
-    rows = [
-        {"move": move, "label": _short(label_of(labels, child))}
-        | _counts(child)
-        | {"comment": _short(child.comment), "then": _main_line(child)}
-        for move, child in list(children.items())[:_ROWS]
-    ]
-    columns = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
-    cells = [[row[name] for name in columns] for row in rows]
-    if len(children) > _ROWS:
-        cells.append([f"{len(children) - _ROWS} more", *[""] * (len(columns) - 1)])
     games = sum(node._tally()) if node._header.is_merged else 0
     facts = [_place(node), f"{games:,} game{'s' * (games > 1)}" if games else ""]
-    facts += [_short(node.comment), "" if rows else "No moves follow"]
-    return table(cells, columns or None, ". ".join(fact.rstrip(".") for fact in facts if fact))
+    facts += [_short(node.comment), "" if node.children else "No moves follow"]
+    return moves_table(node, ". ".join(fact.rstrip(".") for fact in facts if fact))
+
+
+def moves_table(node: GameTree, title: str, is_narrow: bool = False) -> str:
+    """A row for each of the first children, without the columns that none of them fills."""
+    children, labels, rows = node.children, node.labels, []
+    for move, child in list(children.items())[: _NARROW_ROWS if is_narrow else _ROWS]:
+        counts = _counts(child)
+        if is_narrow:
+            counts = {"Black-draw-White": "-".join(filter(None, list(counts.values())[1:]))}
+        row = {"move": move, "label": _short(label_of(labels, child))} | counts
+        row |= {"comment": _short(child.comment), "then": "" if is_narrow else _main_line(child)}
+        rows.append(row)
+    columns = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
+    cells = [[row[name] for name in columns] for row in rows]
+    if left_out := len(children) - len(rows):
+        cells.append([f"{left_out} more", *[""] * (len(columns) - 1)])
+    return table(cells, columns or None, title)
 
 
 def label_of(labels: dict[str, str], child: GameTree) -> str:

@@ -1,6 +1,6 @@
 """Searches that run while the widget goes on answering."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
@@ -17,10 +17,10 @@ class Searches(Generic[T]):
     """
 
     def __init__(self) -> None:
-        self.found: dict[int, T | None] = {}
-        self._running: tuple[int, Future[T]] | None = None
+        self.found: dict[Hashable, T | None] = {}
+        self._running: tuple[Hashable, Future[T]] | None = None
 
-    def advance(self, key: int, search: Callable[[], T]) -> None:
+    def advance(self, key: Hashable, search: Callable[[], T]) -> None:
         """Starts `search` unless its result is known or another runs, and waits a moment."""
         if key in self.found:
             return

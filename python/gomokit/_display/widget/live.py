@@ -12,6 +12,7 @@ from gomokit._display import show
 from gomokit._display.widget import marks, remarks
 from gomokit._display.widget.view import View, cause
 from gomokit._search.scoring import analyse
+from gomokit._support.markup import Svg
 
 if TYPE_CHECKING:
     from gomokit._core import _Point
@@ -68,7 +69,7 @@ class LiveGame(View):
             self._draw()
         with self.hold_sync():
             self._tell("", remarks.hint(found))
-            self._paint(marks.over(self._painted, [marks.better(self._board, str(found.best))]))
+            self._paint(self._painted, [marks.better(self._board, str(found.best))])
         return found.best
 
     def _obey(self, message: dict[str, Any]) -> None:
@@ -103,7 +104,9 @@ class LiveGame(View):
         with self.hold_sync():
             self.status = f"{task}\N{HORIZONTAL ELLIPSIS}" if task else self._status()
             self._tell(notice)
-            self._paint(show(self._board))
+            # The board's own text names the rule already.
+            picture = show(self._board, caption=remarks.rule(self._board))
+            self._paint(Svg(picture, str(self._board)))
             self._is_over = self._board.is_over
             self._thinking = bool(task)
             self._can_undo = bool(self._before_clicks)

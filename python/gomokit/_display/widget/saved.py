@@ -2,7 +2,8 @@
 
 A widget's state lives in its kernel, so a notebook that is reopened or exported has none of it.
 Each widget is therefore followed by an ordinary output, which is kept up to date, and which its
-view hides.
+view hides. After a page is reloaded, Jupyter no longer routes the kernel's updates to that output,
+so the view writes them there itself.
 """
 
 from base64 import b64encode
@@ -12,7 +13,7 @@ from IPython.display import display, update_display
 
 from gomokit._support.markup import Svg, escape
 
-_HINT = "This is a picture of the board as it stood. Run the cell again to use it."
+_HINT = "This is a picture of the board. Run the cell again to use it."
 # Hides Jupyter's "model not found" in the output above, but not a fault of the installation.
 _STYLE = (
     "<style>.jp-OutputArea-child:has(+ * .gomokit-saved)"

@@ -21,6 +21,9 @@ function connect(model, el, onchange) {
   model.on("msg:custom", ({ id }) => answers.get(id)?.());
   model.on("change:_thinking", () => (queue = []));
   model.on("comm_live_update", lose);
+  const connection = model.widget_manager?.kernel;
+  connection?.disposed?.connect(lose);
+  connection?.statusChanged?.connect((_, status) => status === "dead" && lose());
 
   const kernel = {
     live: !el.classList.contains("jupyter-widgets-disconnected"),
@@ -54,7 +57,7 @@ function connect(model, el, onchange) {
     kernel.late = true;
     onchange();
   }
-  // Jupyter announces a restart. Of a kernel that was shut down, only a failure to send tells.
+  // Where the host does not show its connection to the kernel, only a failure to send tells.
   function lose() {
     queue = [];
     kernel.live = false;
@@ -88,7 +91,9 @@ function pointer(board, help, kernel, keys, signal) {
   };
   const onkey = (event) => {
     const { key } = event;
-    if (event.composedPath()[0] !== board) return;
+    const target = event.composedPath()[0];
+    const isOnButton = target.tagName === "BUTTON" && board.parentNode.contains(target);
+    if (target !== board && !(isOnButton && (key in ARROWS || key in keys))) return;
     // Shift+Enter and the like belong to the notebook.
     if (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
     if (key in ARROWS) {
@@ -98,6 +103,7 @@ function pointer(board, help, kernel, keys, signal) {
     else return;
     event.preventDefault();
     event.stopPropagation();
+    board.focus({ preventScroll: true });
     board.classList.add("gomokit-keyboard");
     drawCursor();
   };
@@ -121,9 +127,8 @@ function playControls({ model, button }) {
 
 function replayControls({ model, kernel, button, controls }) {
   const [BACK, NEXT] = [{ type: "back" }, { type: "next" }];
-  const last = model.get("_last_ply");
   const back = button("Back", BACK);
-  const slider = add(controls, "input", { type: "range", max: last, ariaLabel: "Move" });
+  const slider = add(controls, "input", { type: "range", ariaLabel: "Move" });
   const next = button("Next", NEXT);
   const curve = add(controls, "div", { className: "gomokit-curve" });
   const mistake = button("Next mistake", { type: "mistake" });
@@ -148,7 +153,8 @@ function replayControls({ model, kernel, button, controls }) {
     keys: { Backspace: BACK, PageUp: BACK, PageDown: NEXT, Escape: { type: "return" } },
     curve,
     update() {
-      const [ply, trying] = [model.get("ply"), model.get("_trying")];
+      const [ply, last, trying] = ["ply", "_last_ply", "_trying"].map((name) => model.get(name));
+      slider.max = last;
       if (!kernel.busy || kernel.late) slider.value = ply;
       back.disabled = ply === 0 && !trying;
       next.disabled = ply === last || trying;
@@ -157,6 +163,20 @@ function replayControls({ model, kernel, button, controls }) {
       review();
     },
   };
+}
+
+// JupyterLab and Notebook 7 let a view reach the notebook, and so the picture that is saved in it.
+function keepPicture(model) {
+  const [id, data] = [model.get("_saved_id"), model.get("_saved_output")];
+  for (const { outputs } of model.widget_manager?.context?.model?.cells ?? []) {
+    for (let index = 0; index < (outputs?.length ?? 0); index++) {
+      const output = outputs.get(index);
+      const html = String(output.data["text/html"]);
+      if (html.includes(id) && html !== data["text/html"]) {
+        outputs.set(index, { ...output.toJSON(), data: { ...output.data, ...data } });
+      }
+    }
+  }
 }
 
 function render({ model, el }) {
@@ -177,6 +197,9 @@ function render({ model, el }) {
   const kernel = connect(model, el, update);
   const button = (textContent, message) =>
     add(controls, "button", { textContent, onclick: () => kernel.ask(message) });
+  // After a click on a button, and when a button is disabled, the notebook would take the keys.
+  const keepKeys = () => board.focus({ preventScroll: true });
+  controls.onpointerup = ({ target }) => target.type === "range" || keepKeys();
   const makeControls = model.get("ply") === undefined ? playControls : replayControls;
   const mode = makeControls({ model, kernel, button, controls });
 
@@ -187,7 +210,9 @@ function render({ model, el }) {
     root.classList.toggle("gomokit-trouble", trouble !== "");
     root.classList.toggle("gomokit-waiting", kernel.late || thinking);
     board.inert = controls.disabled = !kernel.live;
+    const focused = document.activeElement;
     mode.update();
+    if (controls.contains(focused) && focused.disabled) keepKeys();
   }
   const bind = (name, node, property) => {
     const show = () => (node[property] = model.get(name) ?? "");
@@ -201,13 +226,15 @@ function render({ model, el }) {
   for (const name of ["reason", "verdict", "comment"]) {
     bind(`_${name}`, part(panel, name), "textContent");
   }
-  bind("_table", part(panel, "table"), "innerHTML");
+  for (const name of ["_book", "_table"]) bind(name, part(panel, "table"), "innerHTML");
   const help = part(panel, "help", { ariaLive: "polite" });
   root.style.setProperty("--gomokit-width", `${board.firstChild.getAttribute("width")}px`);
   const listening = new AbortController();
   const drawCursor = pointer(board, help, kernel, mode.keys, listening.signal);
   model.on("change:_svg", drawCursor);
   model.on("change", update);
+  model.on("change:_saved_output", () => keepPicture(model));
+  keepPicture(model);
   drawCursor();
   update();
   return () => {

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from anywidget import AnyWidget
-from traitlets import Unicode
+from traitlets import Dict, Unicode
 
 from gomokit._core import Board, IllegalMoveError
 from gomokit._display import look
@@ -32,6 +32,7 @@ class View(AnyWidget):
     notice = Unicode().tag(sync=True)
     _reason = Unicode().tag(sync=True)
     _saved_id = Unicode().tag(sync=True)
+    _saved_output = Dict(Unicode(), Unicode()).tag(sync=True)
 
     _board: Board
     _painted: Svg
@@ -59,11 +60,13 @@ class View(AnyWidget):
     def _obey(self, message: dict[str, Any]) -> None:
         raise NotImplementedError
 
-    def _paint(self, picture: Svg) -> None:
+    def _paint(self, picture: Svg, passing: Iterable[str] = ()) -> None:
+        """The `passing` marks go with what was last told, and a refused click removes both."""
         self._painted = picture
-        picture = marks.over(picture, marks.rings(self._board, self._ringed))
+        picture = marks.over(picture, [*passing, *marks.rings(self._board, self._ringed)])
         self._svg = str(marks.over(picture, marks.targets(self._board)))
         self._saved.update(picture, self.status)
+        self._saved_output = self._saved.bundle()
 
     def _tell(self, notice: str, reason: str = "", ringed: Iterable[str] = ()) -> None:
         self.notice, self._reason, self._ringed = printable(notice), reason, sorted(ringed)
