@@ -170,6 +170,14 @@ def test_a_bad_change_raises_and_changes_nothing(change, error, rule, tmp_path):
     assert written(tmp_path, tree) == before
 
 
+def test_a_pickle_names_only_public_modules(tmp_path):
+    tree = one(BOOK)
+    data = pickle.dumps([tree, tree["h8 i9"], next(read_games(text="(;AB[aa])"))])
+    assert b"._" not in data
+    again, node, _ = pickle.loads(data)
+    assert (written(tmp_path, again), again["h8 i9"]) == (written(tmp_path, tree), node)
+
+
 def test_a_deep_tree_needs_no_recursion(tmp_path):
     text = "(;GM[4]" + "(;B[](;W[]" * 990 + ")(;W[aa]))" * 990 + ")"
     tree = one(text, rule="renju")

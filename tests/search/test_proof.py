@@ -158,7 +158,6 @@ WINS = [
     ("standard", 8, "e5 c3 e3 c7 e4 e6 e8 c6 c5 a4 f2 d4"),
     ("renju", 9, "e5 d4 e4 c8 e3 e6 f5 d5 d3 g6"),
     ("caro", 9, "e5 f4 e3 c8 e4 e6 f5 c5 d3 g6"),
-    ("connect6", 10, "j3 j6 i6 i7 d1 e3 e6 f1 b6 f4 b7 e1 h3 c1 i1 h1 i3"),
 ]
 
 
@@ -172,8 +171,14 @@ def test_a_proof_answers_every_legal_reply(rule, size, moves):
     assert turns_to_win(Literal(board), board, tree) <= solution.turns
 
 
+def test_a_win_by_double_threats():
+    board = gk.Board.from_stones("c4 d4 e4 c5 d6 f6", "a1 h8", "black", "connect6", 8, 2)
+    solution = gk.solve(board, "vcf")
+    assert 2 <= turns_to_win(Literal(board), board, solution.tree()) <= solution.turns
+
+
 def test_no_pair_of_stones_that_holds_is_left_out():
-    board = gk.Board.from_stones("c4 d4 e4 f4 c5 d6 e5", "b4 a1", "white", "connect6", 8, 2)
+    board = gk.Board.from_stones("c4 d4 e4 f4 c5 d6", "b4 a1 e5 d2", "white", "connect6", 8, 2)
     pairs = list(combinations(map(board.name, board.legal_actions()), 2))
     found = gk.solve([replayed(board, pair) for pair in pairs], "vcf")
     holding = [sorted(pair) for pair, one in zip(pairs, found, strict=True) if one.status != "win"]

@@ -11,6 +11,7 @@ import numpy as np
 from gomokit._core import Board
 from gomokit._search.wording import format_value, other, short_repr, wins
 from gomokit._support.markup import table
+from gomokit._support.stored import stored
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from gomokit.records import GameTree
 
 
+@stored()
 @dataclass(frozen=True)
 class Solution:
     """What `solve` found.
@@ -70,6 +72,7 @@ class _MoveAndValue(NamedTuple):
     value: float
 
 
+@stored()
 class Candidate(_MoveAndValue):
     """A move and the mover's value after it, as a pair. `line` is the play expected from it, and
     `proven` whether the value is the certain result."""
@@ -94,6 +97,7 @@ class Candidate(_MoveAndValue):
         return f"Candidate(move={self.move!r}, value={format_value(self.value, 3)})"
 
 
+@stored()
 @dataclass(frozen=True)
 class Analysis:
     """What `analyse` found.

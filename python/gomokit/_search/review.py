@@ -15,6 +15,7 @@ from gomokit._search.scoring import analyse
 from gomokit._search.wording import format_value, short_repr
 from gomokit._support import inputs
 from gomokit._support.markup import table
+from gomokit._support.stored import stored
 from gomokit.records._game import Game, as_game
 from gomokit.records._tree import GameTree, tree_of
 
@@ -25,6 +26,7 @@ _ANNOTATION = re.compile(
 _LISTED_GAMES = 20
 
 
+@stored()
 @dataclass(frozen=True)
 class MoveReview:
     """One stone. `before` and `after` are the values of the side that placed it.
@@ -45,10 +47,6 @@ class MoveReview:
     line: list[str] = field(default_factory=list, hash=False)
     foul: str | None = field(default=None, repr=False)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle of the first release has neither.
-        vars(self).update({"proven": abs(state["after"]) == 1, "line": [state["best"]]} | state)
-
     def __repr__(self) -> str:
         return short_repr(self)
 
@@ -66,6 +64,7 @@ class MoveReview:
         return " ".join(self.line) if is_better else ""
 
 
+@stored()
 class Review(list[MoveReview]):
     """The reviewed moves of `game`, in order."""
 
@@ -124,6 +123,9 @@ class Review(list[MoveReview]):
 
 class Reviews(list[Review]):
     """The reviews of several games."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
 
     def _repr_html_(self) -> str:
         rows: list[list[object]] = []

@@ -134,8 +134,12 @@ UPGRADES: dict[str, Callable[[Any], State]] = {
     "Engine": _engine,
     "Env": _environment,
     "External": _external,
+    "Game": lambda state: {"start": None, "comments": {}} | state,
     "Heuristic": _heuristic,
     "MCTS": _mcts,
+    "MoveReview": lambda state: (
+        {"proven": abs(state["after"]) == 1, "line": [state["best"]]} | state
+    ),
     "SearchResult": lambda state: dict.fromkeys(["visits", "q", "prior"]) | state,
     "VectorEnv": _environment,
     "raw_env": _two_player_environment,

@@ -5,9 +5,12 @@ from __future__ import annotations
 import logging
 import unicodedata
 
+from gomokit._support.stored import stored
+
 BINARY = "binary data, not a game record; for UTF-16 without a BOM pass encoding="
 
 
+@stored()
 class RecordError(ValueError):
     """A record that cannot be read or written. `path` and `line` say where, if they are known."""
 

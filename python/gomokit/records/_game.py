@@ -6,9 +6,10 @@ import operator
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from gomokit._core import Board, IllegalMoveError
+from gomokit._support.stored import stored
 from gomokit.records._error import RecordError, printable
 from gomokit.records._notation import PASS, empty_board, move_names, typed_moves
 from gomokit.records._results import CLOSINGS, OPPONENT, RESIGNATION, Result, result_of
@@ -21,6 +22,7 @@ Ending: TypeAlias = Literal[
 NO_RULE = 'the record states no rule; read it with rule=, such as rule="renju" or rule="freestyle"'
 
 
+@stored("gomokit.records")
 @dataclass(frozen=True)
 class Setup:
     """The start of a game that states no rule, which a `Board` cannot be without."""
@@ -52,6 +54,7 @@ class _CopiedBoard:
         vars(game)["start"] = start and copy(start)
 
 
+@stored()
 @dataclass(frozen=True)
 class Game:
     """A game as its record gives it, legal or not.
@@ -111,10 +114,6 @@ class Game:
         names = ["rule", "size", "moves", "result", "meta"]
         names += [name for name in ("start", "comments") if getattr(self, name)]
         return f"Game({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Older pickles lack these fields.
-        vars(self).update({"start": None, "comments": {}} | state)
 
     def board(self, ply: int | None = None) -> Board:
         """A new board after the first `ply` moves, or after all of them.

@@ -150,7 +150,8 @@ def _joined_sheets(lines: _Lines, scanner: Scanner) -> _Lines:
 def _goes_on(previous: str, line: str) -> bool:
     if len(line) <= _COLUMN_WIDTH and _is_only_a_result(line):
         return not read_moves(previous)[1]
-    if len(line) > _limits.RECORD_BYTES:
+    is_plain_game = len(line) > _COLUMN_WIDTH and not re.search(_MARK, line)
+    if is_plain_game or len(line) > _limits.RECORD_BYTES:
         return False
     number, above = _NUMBER.search(line), _moves_by_number(previous)
     if number:

@@ -120,24 +120,25 @@ class Node:
 
 
 _NO_GAMES = Tally()
-# What a node says, apart from its place in the tree.
-_CONTENT = ("color", "move", "comment", "labels", "properties", "tally")
 
 
 def flattened(root: Node) -> list[tuple[Any, ...]]:
-    """For each node, the index of its parent and then its content."""
+    """For each node, the index of its parent and then what it holds, as plain values."""
     rows, waiting = list[tuple[Any, ...]](), [(root, -1)]
     while waiting:
         node, parent = waiting.pop()
         waiting += [(child, len(rows)) for child in reversed(node.branches(keep=False))]
-        rows.append((parent, *(getattr(node, field) for field in _CONTENT)))
+        properties = node.properties and [tuple(p) for p in node.properties]
+        texts = node.comment, node.labels, properties
+        rows.append((parent, node.color, node.move, *texts, tuple(node.tally)))
     return rows
 
 
 def unflattened(rows: list[tuple[Any, ...]]) -> Node:
     nodes: list[Node] = []
-    for parent, *content in rows:
-        nodes.append(Node(nodes[parent] if nodes else None).attach())
-        for field, value in zip(_CONTENT, content, strict=True):
-            setattr(nodes[-1], field, value)
+    for parent, color, move, comment, labels, properties, tally in rows:
+        node = Node(nodes[parent] if nodes else None, color, move).attach()
+        node.comment, node.labels, node.tally = comment, labels and dict(labels), Tally(*tally)
+        node.properties = properties and [Property(*values) for values in properties]
+        nodes.append(node)
     return nodes[0]

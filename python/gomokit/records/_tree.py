@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from gomokit._core import Board, IllegalMoveError
+from gomokit._support.stored import stored
 from gomokit.records import _tree_views as views
 from gomokit.records._game import Game
 from gomokit.records._limits import check_count
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 SETUP = "setup"
 
 
+@stored()
 class GameTree:
     """A tree of moves: a book, a database, a review or a proof. Each node is a `GameTree` too.
 
@@ -189,9 +192,19 @@ class GameTree:
         return views.html(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._parent is not None:
+            return operator.getitem, (self._top(), self._moves())
         # Pickle would follow a deep tree by recursion.
-        root = self._nodes[0].path()[0]
-        return _restored, (self._header, flattened(root), self._moves())
+        return GameTree, (), {"header": asdict(self._header), "nodes": flattened(self._nodes[0])}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._root(Header(**state["header"]), unflattened(state["nodes"]))
+
+    def _top(self) -> GameTree:
+        node = self
+        while node._parent is not None:
+            node = node._parent
+        return node
 
     def _name(self, point: _Point) -> str:
         return PASS if str(point).lower() == PASS else grid(self.size).name(point)
@@ -310,7 +323,3 @@ def tree_of(game: Game) -> GameTree:
     root = nodes_of(game)[0]
     count_results(root)
     return GameTree._of(Header(game.rule, game.size, game.source), root)
-
-
-def _restored(header: Header, nodes: list[tuple[Any, ...]], moves: list[str]) -> GameTree:
-    return GameTree._of(header, unflattened(nodes))[moves]

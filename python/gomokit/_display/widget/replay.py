@@ -55,10 +55,7 @@ class Replay(View):
     @property
     def tree(self) -> GameTree:
         """The root of the record or the tree, with the moves that were tried as variations."""
-        node = self._study.line[0]
-        while node.parent:
-            node = node.parent
-        return node
+        return self._study.line[0]._top()
 
     def click(self, point: _Point) -> None:
         """Follows or tries `point` on the board that is shown. `notice` says why it is refused.

@@ -1,0 +1,16 @@
+"""Proofs whose check against every legal reply takes too long for the default tests."""
+
+import pytest
+from search import test_proof
+
+
+@pytest.mark.parametrize(
+    ("rule", "size", "moves"),
+    [
+        ("connect6", 10, "i3 g2 e1 f7 e7 g7 g5 c2 g8 d5 b3 c10 c4"),
+        ("renju", 9, "e5 f6 g7 g5 e7 h7 a3 h6 e6 e4 e1"),
+        ("renju", 9, "a8 h2 a7 a5 e5 h5 e2 h4 h3 e4 g4 f5 e1 g6 d3"),
+    ],
+)
+def test_a_proof_answers_every_legal_reply(rule, size, moves):
+    test_proof.test_a_proof_answers_every_legal_reply(rule, size, moves)
