@@ -80,6 +80,13 @@ def test_sgf_to_sgf_keeps_everything(tmp_path):
     assert sgf.Sgf_game.from_bytes(data).get_root().get("LB") == [((7, 7), "天元")]
 
 
+def test_a_variation_is_written_without_the_result_of_the_main_line(tmp_path):
+    tree = one("(;GM[4]RE[B+];B[hh](;W[hg])(;W[ig]))")
+    for move, result in ("h9", "black"), ("i9", None):
+        [game] = one(written(tmp_path, tree["h8"][move]).decode()).games()
+        assert (game.moves, game.result) == (["h8", move], result)
+
+
 def test_a_name_that_the_standard_forbids_is_kept_under_another(tmp_path):
     [tree] = read_trees(FILES / "dialects/digit_property.sgf")
     assert sgf.Sgf_game.from_bytes(written(tmp_path, tree)).get_root().get_raw("XP") == b"5A:fj"

@@ -151,6 +151,10 @@ def _outcome(header: Header, nodes: list[Node]) -> tuple[Result, dict[str, str]]
     return result, {key: value for key, value in meta.items() if value.strip()}
 
 
+def states_result(p: Property) -> bool:
+    return p.name == "RE" or (p.name == OTHER_META and p.value.startswith("reason:"))
+
+
 def _sole_result(tally: Tally) -> Result:
     results: tuple[Result, ...] = ("black", "draw", "white", None)
     found = [result for result, count in zip(results, tally, strict=True) if count]

@@ -12,7 +12,7 @@ from gomokit._support.stored import stored
 from gomokit.records import _tree_views as views
 from gomokit.records._game import Game
 from gomokit.records._limits import check_count
-from gomokit.records._line import Lines, count_results, nodes_of
+from gomokit.records._line import Lines, count_results, nodes_of, states_result
 from gomokit.records._merged import Turn, all_turns, merged, turns_keeping
 from gomokit.records._node import Header, Node, Tally, flattened, unflattened
 from gomokit.records._notation import PASS, empty_board, grid, split_moves
@@ -297,11 +297,15 @@ class GameTree:
 
     def _as_root(self) -> Node:
         """A root whose lines are those through this node."""
-        nodes = self._nodes
+        nodes, is_variation = self._nodes, False
         for above in reversed(nodes[0].path()[:-1]):
             alone = Node()
             for field in Node.__slots__:
                 setattr(alone, field, getattr(above, field))
+            # The result stated above a variation is that of another line.
+            is_variation = is_variation or nodes[0].is_variation
+            if is_variation and above.properties:
+                alone.properties = [p for p in above.properties if not states_result(p)]
             alone.children, nodes = nodes, [alone]
         return nodes[0]
 
