@@ -39,8 +39,31 @@ def scanned(step, start, mask_of):
     return workload
 
 
-def ours(planes="stones"):
-    env = gomokit.jax.Env("renju", planes=planes)
+class InOperations(gomokit.jax.Env):
+    """Steps on the CPU as it does on any other device."""
+
+    _by_ffi = gomokit.jax.Env._by_operations
+
+
+class ByCallback(gomokit.jax.Env):
+    _by_ffi = gomokit.jax.Env._by_callback
+
+
+ROUTES = {"core": gomokit.jax.Env, "operations": InOperations, "callback": ByCallback}
+ROWS = [
+    ("core", "freestyle", "stones"),
+    ("core", "renju", "stones"),
+    ("core", "renju", "history"),
+    ("core", "renju", "patterns"),
+    ("operations", "freestyle", "stones"),
+    ("operations", "renju", "stones"),
+    ("operations", "renju", "history"),
+    ("callback", "renju", "patterns"),
+]
+
+
+def ours(route, rule, planes):
+    env = ROUTES[route](rule, planes=planes)
     start = env.init(jax.random.key(0))
 
     def step(state, action):
@@ -60,12 +83,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=5.0, help="time for each measurement")
     seconds, peer = parser.parse_args().seconds, plain()
-    print(f"{'steps a second':18}{'Renju':>12}{'plain JAX':>12}{'ratio':>8}")
-    for planes in ("stones", "history", "patterns"):
-        workload = ours(planes)
+    print(f"{'steps a second':32}{'gomokit':>12}{'plain JAX':>12}{'ratio':>8}")
+    for row in ROWS:
+        workload = ours(*row)
         with cores(1):
             our_rate, their_rate, ratio = compare(workload, peer, seconds)
-        print(f"{planes:18}{our_rate:12,.0f}{their_rate:12,.0f}{ratio:8.2f}", flush=True)
+        print(f"{', '.join(row):32}{our_rate:12,.0f}{their_rate:12,.0f}{ratio:8.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 """The games as pure functions for JAX, with the conventions of pgx.
 
-The rules stay in the core. On the CPU, XLA calls it directly; other devices call back to the host.
+On the CPU, XLA calls the core directly. Other devices step in JAX operations, and call back to the
+host only for the pattern planes.
 """
 
 from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,10 @@ from gomokit._support.setting import Setting
 with needs("jax"):
     import jax
     import jax.numpy as jnp
+
+from gomokit.jax import _rules
+from gomokit.jax._batching import deferred, for_all_games, varying_as
+from gomokit.jax._rules import Position, Stepped
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -40,7 +46,7 @@ class State:
         observation: The mover's planes, `(S, S, C)` bool.
         rewards: What the last step paid to each id, `(2,)` float32.
         terminated: Whether the game has ended.
-        truncated: Always false.
+        truncated: False, unless you set it with `replace`, which stops the game.
         legal_action_mask: `(S*S,)` bool. All true after the end, so that a softmax stays defined.
     """
 
@@ -83,6 +89,16 @@ class Env:
         vars(self).update(rule=board.rule, size=board.size, planes=names)
 
     @property
+    def id(self) -> str:
+        """The rule and the board, such as `renju_15x15`."""
+        return f"{self.rule}_{self.size}x{self.size}"
+
+    @property
+    def version(self) -> str:
+        """Changes only if the same actions would give other states."""
+        return "v0"
+
+    @property
     def num_players(self) -> int:
         return 2
 
@@ -97,7 +113,8 @@ class Env:
     def init(self, key: jax.Array) -> State:
         """The empty board. `key` decides which id plays Black."""
         state = self.from_board(Board(rule=self.rule, size=self.size))
-        return state.replace(current_player=jax.random.bernoulli(key).astype(jnp.int32))
+        black = jax.random.bernoulli(key).astype(jnp.int32)
+        return varying_as(black, state.replace(current_player=black))
 
     def step(self, state: State, action: jax.typing.ArrayLike, key: object = None) -> State:
         """Places one stone. An illegal action loses. After the end, a step only clears the rewards.
@@ -111,13 +128,20 @@ class Env:
         actions = jnp.asarray(action)
         if not jnp.issubdtype(actions.dtype, jnp.integer):
             raise TypeError(f"an action must be an integer, not {actions.dtype}")
-        batch = jnp.shape(state.terminated)
-        if jnp.shape(state.observation) != (*batch, *self.observation_shape):
-            raise ValueError(f"the state is not one of {self}")
-        if actions.shape != batch:
+        if actions.shape != (batch := self._batch_shape(state)):
             raise ValueError(f"the action must have shape {batch}, not {actions.shape}")
         after: State = _step(self, state, actions)
         return after
+
+    def observe(self, state: State, player_id: jax.typing.ArrayLike | None = None) -> jax.Array:
+        """The mover's planes, or those that `player_id` would have if the move were its own."""
+        batch = self._batch_shape(state)
+        if player_id is None:
+            return state.observation
+        if not isinstance(player_id, jax.core.Tracer) and not np.isin(player_id, (0, 1)).all():
+            raise ValueError(f"a player's id is 0 or 1, not {player_id!r}")
+        planes: jax.Array = _observe(self, state, jnp.broadcast_to(player_id, batch))
+        return planes
 
     def from_board(self, board: Board) -> State:
         """The state of any position, such as an opening. Black has the id 0."""
@@ -149,12 +173,18 @@ class Env:
         mover, stones_left = state._turn.tolist()
         return Board.from_stones(black, white, mover, self.rule, self.size, stones_left)
 
+    def _batch_shape(self, state: State) -> tuple[int, ...]:
+        batch = jnp.shape(state.terminated)
+        if jnp.shape(state.observation) != (*batch, *self.observation_shape):
+            raise ValueError(f"the state is not one of {self}")
+        return batch
+
     @property
     def _setting(self) -> str:
         return " ".join([self.rule, str(self.size), *self.planes])
 
     def _outputs(self, batch: tuple[int, ...]) -> list[jax.ShapeDtypeStruct]:
-        """The grid, turn, recent moves, observation, mask and outcome that the core returns."""
+        """The fields of `Stepped`."""
         rows: list[tuple[tuple[int, ...], Any]] = [
             ((self.size, self.size), np.int8),
             ((2,), np.int8),
@@ -170,67 +200,89 @@ class Env:
         outputs = zip(flat, self._outputs(np.shape(arrays[-1])), strict=True)
         return [array.view(kind.dtype).reshape(kind.shape) for array, kind in outputs]
 
-    def _by_callback(self, *arrays: jax.Array) -> list[jax.Array]:
-        outputs = self._outputs(arrays[-1].shape)
-        return list(jax.pure_callback(self._on_host, outputs, *arrays, vmap_method="broadcast_all"))
+    def _place(self, before: Position, actions: jax.Array) -> Stepped:
+        """An action of -1 places no stone. Any other must be legal."""
+        elsewhere = self._by_operations if _rules.can_write(self.planes) else self._by_callback
+        after: Stepped = jax.lax.platform_dependent(
+            before, actions, cpu=self._by_ffi, default=elsewhere
+        )
+        return after
 
-    def _by_ffi(self, *arrays: jax.Array) -> list[jax.Array]:
-        outputs = self._outputs(arrays[-1].shape)
-        call = jax.ffi.ffi_call(_TARGET, outputs, vmap_method="broadcast_all")
-        return list(call(*arrays, setting=self._setting))
+    def _by_operations(self, before: Position, actions: jax.Array) -> Stepped:
+        def step(*arrays: jax.Array) -> Stepped:
+            return _rules.step(self.rule, self.planes, Position(*arrays[:-1]), arrays[-1])
+
+        after = deferred(step, self._outputs(actions.shape), *before, actions)
+        return varying_as(actions, Stepped(*after))
+
+    def _by_callback(self, before: Position, actions: jax.Array) -> Stepped:
+        after = jax.pure_callback(self._on_host, self._outputs(actions.shape), *before, actions)
+        return varying_as(actions, Stepped(*after))
+
+    def _by_ffi(self, before: Position, actions: jax.Array) -> Stepped:
+        call = jax.ffi.ffi_call(_TARGET, self._outputs(actions.shape))
+        return varying_as(actions, Stepped(*call(*before, actions, setting=self._setting)))
 
 
-def _varying_as(*inputs: jax.Array, array: jax.Array) -> jax.Array:
-    """Under `shard_map`, JAX takes the result of foreign code to be the same on every device."""
-    axes = frozenset().union(*(_varying_axes(one) for one in inputs)) - _varying_axes(array)
-    if not axes:
-        return array
-    if hasattr(jax.lax, "pcast"):
-        return jax.lax.pcast(array, tuple(axes), to="varying")
-    return jax.lax.pvary(array, tuple(axes))
+class _Ongoing(NamedTuple):
+    """What a step reads of a `State`."""
+
+    position: Position
+    current_player: jax.Array
+    legal_action_mask: jax.Array
+    terminated: jax.Array
+    truncated: jax.Array
+    step_count: jax.Array
 
 
-def _varying_axes(array: jax.Array) -> frozenset[str]:
-    kind: Any = jax.typeof(array)
-    return kind.manual_axis_type.varying if hasattr(kind, "manual_axis_type") else kind.vma
+@partial(jax.jit, static_argnums=0)
+def _step(env: Env, state: State, action: jax.Array) -> State:
+    games = _Ongoing(
+        Position(state._grid, state._turn, state._recent),
+        state.current_player,
+        state.legal_action_mask,
+        state.terminated,
+        state.truncated,
+        state._step_count,
+    )
+    return for_all_games(partial(_play, env))(games, action)
 
 
-def _play(env: Env, state: State, action: jax.Array) -> State:
+def _play(env: Env, games: _Ongoing, actions: jax.Array) -> State:
     # A narrow dtype cannot hold the number of actions, and a wide one does not fit int32.
-    last = min(env.num_actions - 1, int(np.iinfo(action.dtype).max))
-    is_on_board = (action >= 0) & (action <= last)
-    action = jnp.where(is_on_board, action, 0).astype(jnp.int32)
-    is_allowed = jnp.take_along_axis(state.legal_action_mask, action[..., None], -1, mode="clip")
-    goes_on = ~(state.terminated | state.truncated)
-    moves = goes_on & is_on_board & is_allowed[..., 0]
-    grid, turn, recent, observation, mask, outcome = jax.lax.platform_dependent(
-        state._grid,
-        state._turn,
-        state._recent,
-        jnp.where(moves, action, -1),
-        cpu=env._by_ffi,
-        default=env._by_callback,
-    )
-    grid, turn, recent, observation, mask, outcome = (
-        _varying_as(moves, state._grid, array=array)
-        for array in (grid, turn, recent, observation, mask, outcome)
-    )
-    mover, is_over, winner = state._turn[..., 0], outcome[..., 0] != 0, outcome[..., 1]
+    last = min(env.num_actions - 1, int(np.iinfo(actions.dtype).max))
+    is_on_board = (actions >= 0) & (actions <= last)
+    actions = jnp.where(is_on_board, actions, 0).astype(jnp.int32)
+    is_allowed = jnp.take_along_axis(games.legal_action_mask, actions[:, None], 1, mode="clip")
+    goes_on = ~(games.terminated | games.truncated)
+    moves = goes_on & is_on_board & is_allowed[:, 0]
+    after = env._place(games.position, jnp.where(moves, actions, -1))
+
+    mover, is_over, winner = games.position.turn[:, 0], after.outcome[:, 0], after.outcome[:, 1]
     reward = jnp.where(goes_on, jnp.where(moves, winner * mover, -1), 0)
-    is_mover = state.current_player[..., None] == jnp.arange(2)
-    terminated = jnp.where(goes_on, is_over | ~moves, state.terminated)
+    first_reward = jnp.where(games.current_player == 0, reward, -reward)
+    terminated = jnp.where(goes_on, (is_over != 0) | ~moves, games.terminated)
     return State(
-        current_player=state.current_player ^ (turn[..., 0] != mover),
-        observation=observation,
-        rewards=jnp.where(is_mover, reward[..., None], -reward[..., None]).astype(jnp.float32),
+        current_player=games.current_player ^ (after.turn[:, 0] != mover).astype(jnp.int32),
+        observation=after.observation,
+        rewards=jnp.stack([first_reward, -first_reward], 1).astype(jnp.float32),
         terminated=terminated,
-        truncated=state.truncated,
-        legal_action_mask=mask | (terminated | state.truncated)[..., None],
-        _step_count=state._step_count + goes_on,
-        _grid=grid,
-        _turn=turn,
-        _recent=recent,
+        truncated=games.truncated,
+        legal_action_mask=after.mask | (terminated | games.truncated)[:, None],
+        _step_count=games.step_count + goes_on.astype(jnp.int32),
+        _grid=after.grid,
+        _turn=after.turn,
+        _recent=after.recent,
     )
 
 
-_step = jax.jit(_play, static_argnums=0)
+@partial(jax.jit, static_argnums=0)
+def _observe(env: Env, state: State, player_id: jax.Array) -> jax.Array:
+    def planes(position: Position, is_mover: jax.Array) -> jax.Array:
+        sign, stones_left = position.turn.T
+        turn = jnp.stack([jnp.where(is_mover, sign, -sign), stones_left], 1)
+        no_actions = jnp.full_like(is_mover, -1, jnp.int32)
+        return env._place(position._replace(turn=turn), varying_as(turn, no_actions)).observation
+
+    is_mover = player_id.astype(jnp.int32) == state.current_player
+    return for_all_games(planes)(Position(state._grid, state._turn, state._recent), is_mover)
