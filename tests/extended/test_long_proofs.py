@@ -1,7 +1,13 @@
-"""Proofs whose check against every legal reply takes too long for the default tests."""
+"""Proofs that take too long for the default tests to check or to mine."""
+
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from search import test_proof
+
+import gomokit as gk
 
 
 @pytest.mark.parametrize(
@@ -14,3 +20,11 @@ from search import test_proof
 )
 def test_a_proof_answers_every_legal_reply(rule, size, moves):
     test_proof.test_a_proof_answers_every_legal_reply(rule, size, moves)
+
+
+def test_the_puzzle_example(tmp_path):
+    script = Path(__file__).parents[2] / "examples/puzzles.py"
+    subprocess.run([sys.executable, script, "--games=3"], cwd=tmp_path, check=True)
+    for puzzle in gk.read_trees(tmp_path / "puzzles.sgf"):
+        assert (len(puzzle.children), "Grade: " in puzzle.comment) == (1, True)
+        assert gk.solve(puzzle.board(), "threats").status == "win"

@@ -1,11 +1,10 @@
 """`Solution.tree`, against the rules as they read: every legal reply is tried."""
 
 from itertools import combinations, product
-from pathlib import Path
 
 import numpy as np
 import pytest
-from support import labelled, replayed, run_python
+from support import labelled, replayed
 
 import gomokit as gk
 from gomokit._search import proof
@@ -206,12 +205,3 @@ def test_the_checker_notices_a_defence_without_its_answer():
 def test_only_a_win_has_a_proof():
     with pytest.raises(ValueError, match="status is 'no_win'"):
         gk.solve(gk.Board("h8 a1"), "vcf").tree()
-
-
-def test_the_puzzle_example(tmp_path):
-    script = Path(__file__).parents[2] / "examples/puzzles.py"
-    code = f"import runpy, sys; sys.argv[1:] = ['--games=3']; runpy.run_path({str(script)!r})"
-    assert "Grade: " in run_python(f"{code}['main']()", cwd=tmp_path)
-    for puzzle in gk.read_trees(tmp_path / "puzzles.sgf"):
-        assert len(puzzle.children) == 1
-        assert gk.solve(puzzle.board(), "threats").status == "win"

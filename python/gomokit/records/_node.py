@@ -128,7 +128,7 @@ def flattened(root: Node) -> list[tuple[Any, ...]]:
     while waiting:
         node, parent = waiting.pop()
         waiting += [(child, len(rows)) for child in reversed(node.branches(keep=False))]
-        properties = node.properties and [tuple(p) for p in node.properties]
+        properties = [tuple(p) for p in node.properties or ()]
         texts = node.comment, node.labels, properties
         rows.append((parent, node.color, node.move, *texts, tuple(node.tally)))
     return rows
@@ -139,6 +139,6 @@ def unflattened(rows: list[tuple[Any, ...]]) -> Node:
     for parent, color, move, comment, labels, properties, tally in rows:
         node = Node(nodes[parent] if nodes else None, color, move).attach()
         node.comment, node.labels, node.tally = comment, labels and dict(labels), Tally(*tally)
-        node.properties = properties and [Property(*values) for values in properties]
+        node.properties = [Property(*values) for values in properties] or None
         nodes.append(node)
     return nodes[0]
