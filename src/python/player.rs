@@ -30,7 +30,12 @@ impl FromPyObject<'_, '_> for mcts::Options {
     /// The attributes of a `gomokit.MCTS`, which has checked them.
     fn extract(mcts: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         let method = match mcts.getattr("method")?.extract()? {
-            "puct" => Method::Puct(Puct { exploration: mcts.getattr("exploration")?.extract()? }),
+            "puct" => Method::Puct(Puct {
+                exploration: mcts.getattr("exploration")?.extract()?,
+                concentration: mcts.getattr("concentration")?.extract()?,
+                first_play: mcts.getattr("first_play")?.extract()?,
+                forced_playouts: mcts.getattr("forced_playouts")?.extract()?,
+            }),
             _ => Method::Gumbel(Gumbel {
                 candidates: mcts.getattr("candidates")?.extract()?,
                 value_scale: mcts.getattr("value_scale")?.extract()?,
@@ -38,11 +43,15 @@ impl FromPyObject<'_, '_> for mcts::Options {
                 rescale: mcts.getattr("rescale")?.extract()?,
             }),
         };
+        let temperature = mcts.getattr("temperature")?;
+        let temperatures =
+            temperature.extract().map(|one| vec![one]).or_else(|_| temperature.extract())?;
         Ok(Self {
             method,
             simulations: mcts.getattr("simulations")?.extract()?,
             noise: mcts.getattr("noise")?.extract()?,
-            temperature: mcts.getattr("temperature")?.extract()?,
+            temperatures: temperatures.into(),
+            tactics: mcts.getattr("tactics")?.extract()?,
             symmetry: mcts.getattr("symmetry")?.extract()?,
             reuse: mcts.getattr("reuse")?.extract()?,
             quick_share: mcts.getattr("quick_share")?.extract()?,

@@ -10,7 +10,7 @@ import numpy as np
 
 from gomokit import _core
 from gomokit._core import Board
-from gomokit._search.options import Option, amount, count, flag
+from gomokit._search.options import Option, amount, between, count, flag, schedule
 from gomokit._support import inputs
 from gomokit._support.exclusive import exclusively
 from gomokit._support.setting import Setting
@@ -67,7 +67,8 @@ class MCTS(LibraryAgent):
         planes: The planes that `evaluator` expects.
         noise: The scale of the Gumbel noise, by default 1; or in PUCT the weight of the Dirichlet
             noise, by default 0.25.
-        temperature: Above 0, the move is drawn from `policy ** (1 / temperature)`.
+        temperature: Above 0, the move is drawn from `policy ** (1 / temperature)`. A list goes by
+            the number of moves played, and its last entry holds from there on.
         symmetry: Whether each leaf is shown under a random symmetry.
         reuse: Whether a search keeps the subtree of the search before, where a game has gone on.
         quick_share: Playout-cap randomisation: the share of searches that have no noise and only
@@ -76,6 +77,11 @@ class MCTS(LibraryAgent):
             values count against logits; `rescale` stretches each node's values over [0, 1]. The
             scale is 1 by default, or 0.1 with `rescale`.
         exploration: PUCT's constant.
+        concentration: The sum of the parameters of PUCT's Dirichlet noise.
+        first_play: The value that PUCT gives an untried move, such as AlphaZero's -1. By default
+            it is the node's own, less KataGo's reduction.
+        forced_playouts: KataGo's `k`, usually 2, for PUCT's forced root visits and pruned policy.
+        tactics: If False, no block is forced and nothing is proven: only a game's end is known.
         leaves: The most leaves from each tree in a call.
         pad: Whether batches are padded to a power of two, so that they have few shapes.
 
@@ -95,7 +101,7 @@ class MCTS(LibraryAgent):
     seed: Option[Any] = Option(0, lambda _, seed: inputs.seed(seed))
     _: KW_ONLY
     noise: Option[Any] = Option(None, amount(), lambda one: 0.25 if one.method == "puct" else 1.0)
-    temperature: Option[float] = Option(0.0, amount())
+    temperature: Option[float | Sequence[float]] = Option(0.0, schedule)
     symmetry: Option[bool] = Option(False, flag)
     reuse: Option[bool] = Option(True, flag)
     quick_share: Option[float] = Option(0.0, amount(0.99))
@@ -105,6 +111,10 @@ class MCTS(LibraryAgent):
     visit_constant: Option[float] = Option(50.0, amount())
     rescale: Option[bool] = Option(False, flag)
     exploration: Option[float] = Option(1.5, amount())
+    concentration: Option[float] = Option(10.8, between(0.01, 1e6), method="puct")
+    first_play: Option[float | None] = Option(None, between(-1, 1), method="puct")
+    forced_playouts: Option[float] = Option(0.0, amount(), method="puct")
+    tactics: Option[bool] = Option(True, flag)
     threads: Option[int | None] = Option(None, count())
     leaves: Option[int] = Option(1, count(65_536))
     pad: Option[bool] = Option(False, flag)
@@ -196,7 +206,7 @@ class MCTS(LibraryAgent):
     def __setattr__(self, name: str, value: Any) -> None:
         before = dict(vars(self))
         super().__setattr__(name, value)
-        if name in ("evaluator", "planes"):  # The kept trees hold another network's answers.
+        if name in ("evaluator", "planes", "tactics"):  # The kept trees hold other answers.
             self._forest = _core.Forest()
         if name in _OPTIONS and "_searches" in before:
             try:

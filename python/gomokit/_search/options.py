@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from numbers import Real
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from gomokit._support import inputs
@@ -48,6 +49,25 @@ def count(most: int = 2**62) -> Check:
 
 def amount(most: float = 1e6) -> Check:
     return lambda name, value: inputs.amount(name, value, most)
+
+
+def between(least: float, most: float) -> Check:
+    def check(name: str, value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, Real):
+            raise TypeError(f"{name} must be a number, not {value!r}")
+        if not least <= float(value) <= most:
+            raise ValueError(f"{name} must be from {least} to {most:,.10g}, not {value}")
+        return float(value)
+
+    return check
+
+
+def schedule(name: str, values: Any) -> float | tuple[float, ...]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return inputs.amount(name, values)
+    if not (checked := tuple(inputs.amount(name, value) for value in values)):
+        raise ValueError(f"a schedule for {name} needs at least one entry")
+    return checked
 
 
 def flag(name: str, value: Any) -> bool:

@@ -41,10 +41,13 @@ pub enum Prospect {
 }
 
 impl Prospect {
-    /// Below the root, each move was an open one.
-    pub fn of(board: &Board, is_root: bool) -> Self {
+    /// Below the root, each move was an open one. Without `tactics`, only a game's end is settled.
+    pub fn of(board: &Board, is_root: bool, tactics: bool) -> Self {
         if board.is_over() {
             return Self::Settled(board.result_for(board.turn().color));
+        }
+        if !tactics {
+            return Self::Open(board.legal());
         }
         let tactics =
             if is_root { Tactics::of } else { Tactics::after_safe_move }(board.position());
@@ -132,7 +135,8 @@ impl Node {
 
     /// Counts the pending visit that followed `path` to a new `leaf`, or else to a proven node.
     /// Returns its value for this node's mover: the sign changes only where the mover does.
-    pub fn back_up(&mut self, path: &[Point], leaf: Option<Node>) -> f32 {
+    /// With `proves`, proven results pass up too.
+    pub fn back_up(&mut self, path: &[Point], leaf: Option<Node>, proves: bool) -> f32 {
         self.pending -= 1;
         let Some((&point, rest)) = path.split_first() else {
             match leaf {
@@ -142,11 +146,11 @@ impl Node {
             return self.value_for(self.mover);
         };
         let child = &mut self.child_mut(point).expect("the path was reserved").node;
-        let value = child.back_up(rest, leaf);
+        let value = child.back_up(rest, leaf, proves);
         let (mover, is_proven) = (child.mover, child.proven.is_some());
         let value = if mover == self.mover { value } else { -value };
         (self.visits, self.total) = (self.visits + 1, self.total + value);
-        if is_proven {
+        if is_proven && proves {
             self.settle();
         }
         self.value = self.proven.unwrap_or(self.total / self.visits as f32);

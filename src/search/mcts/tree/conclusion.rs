@@ -19,6 +19,12 @@ struct Choice {
     value: f32,
 }
 
+/// Only proofs are 1 or -1, even where an evaluator's `tanh` is saturated.
+fn unproven(value: f32) -> f32 {
+    let most = 1.0_f32.next_down();
+    value.clamp(-most, most)
+}
+
 impl Tree {
     /// Fills rows that are all 0. A move without visits has the value NaN.
     pub fn describe(&self, MoveRows { visits, values, priors }: MoveRows<'_>) {
@@ -26,7 +32,9 @@ impl Tree {
         values.fill(f32::NAN);
         for child in &root.children {
             visits[child.point.index()] = child.node.visits.into();
-            values[child.point.index()] = child.node.value_for(root.mover);
+            let result = child.node.result_for(root.mover);
+            values[child.point.index()] =
+                result.unwrap_or(unproven(child.node.value_for(root.mover)));
         }
         for (point, prior) in root.priors().chain(self.noiseless_priors.iter().copied()) {
             priors[point.index()] = prior;
@@ -52,7 +60,7 @@ impl Tree {
         }
         policy.iter_mut().for_each(|share| *share /= sum as f32);
         let expected = moves.iter().map(|choice| policy[choice.point.index()] * choice.value).sum();
-        let value = root.proven.unwrap_or(f32::clamp(expected, -1.0, 1.0));
+        let value = root.proven.unwrap_or(unproven(expected));
 
         let halved = match self.options.method {
             Method::Gumbel(gumbel) if root.proven.is_none() => {
@@ -60,7 +68,8 @@ impl Tree {
             }
             _ => None,
         };
-        let (temperature, rng) = (self.options.temperature, &mut self.rng);
+        let (schedule, rng) = (&self.options.temperatures, &mut self.rng);
+        let temperature = schedule[self.board.moves().len().min(schedule.len() - 1)];
         let is_kept = |winner: &Point| moves.iter().rev().any(|choice| choice.point == *winner);
         let point =
             halved.filter(|winner| temperature == 0.0 && is_kept(winner)).unwrap_or_else(|| {
@@ -104,11 +113,14 @@ impl Tree {
                     Choice { point: child.point, logit, value }
                 }));
             }
-            Method::Puct(_) => {
-                // Among equal visits, the better value is the better move.
-                moves.extend(tried.map(|(child, value)| {
-                    let logit = libm::logf(child.node.visits as f32 + 1e-3 * value);
-                    Choice { point: child.point, logit, value }
+            Method::Puct(puct) => {
+                let favourite =
+                    tried.clone().map(|(child, _)| child).max_by_key(|one| one.node.visits);
+                moves.extend(tried.filter_map(|(child, value)| {
+                    let visits = puct.pruned_visits(root, child, favourite?);
+                    // Among equal visits, the better value is the better move.
+                    let logit = libm::logf(visits as f32 + 1e-3 * value);
+                    (visits > 0).then_some(Choice { point: child.point, logit, value })
                 }));
                 if moves.is_empty() {
                     moves.extend(untried(root.guess, 0.0));

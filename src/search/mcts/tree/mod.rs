@@ -4,13 +4,14 @@
 mod conclusion;
 
 use std::mem::take;
+use std::sync::Arc;
 
 pub use conclusion::MoveRows;
 
 use super::gumbel::{Gumbel, Halving};
 use super::logits::LogitStore;
 use super::node::{Node, Prospect};
-use super::puct::{self, Puct};
+use super::puct::Puct;
 use crate::eval::logits_and_value;
 use crate::game::Board;
 use crate::grid::{Bits, Point, Symmetry};
@@ -28,7 +29,10 @@ pub struct Options {
     pub simulations: u32,
     /// The scale of the Gumbel noise, or the weight of the Dirichlet noise.
     pub noise: f32,
-    pub temperature: f32,
+    /// By the number of moves played. The last entry holds from there on.
+    pub temperatures: Arc<[f32]>,
+    /// Whether wins and forced blocks are settled without the evaluator, and proofs pass up.
+    pub tactics: bool,
     /// Whether the evaluator sees each leaf under a random symmetry.
     pub symmetry: bool,
     /// Whether a search keeps what the search before it found about its position.
@@ -42,8 +46,17 @@ pub struct Options {
 
 impl Options {
     /// For the best move, as in a match: a full search with nothing left to chance or kept.
-    pub fn without_exploration(self) -> Self {
-        Self { noise: 0.0, temperature: 0.0, quick_share: 0.0, reuse: false, ..self }
+    pub fn without_exploration(mut self) -> Self {
+        self.drop_noise();
+        Self { temperatures: Arc::new([0.0]), quick_share: 0.0, reuse: false, ..self }
+    }
+
+    /// Forced playouts go too, as they only serve to follow the noise up.
+    fn drop_noise(&mut self) {
+        self.noise = 0.0;
+        if let Method::Puct(puct) = &mut self.method {
+            puct.forced_playouts = 0.0;
+        }
     }
 }
 
@@ -102,7 +115,8 @@ impl Tree {
         let (mut options, mut rng) = (options.clone(), seeded(seed));
         let is_full = rng.f32() >= options.quick_share;
         if !is_full {
-            (options.simulations, options.noise) = (options.quick_simulations, 0.0);
+            options.simulations = options.quick_simulations;
+            options.drop_noise();
         }
         let (root, mut store, leaves) = match earlier.filter(|_| options.reuse) {
             Some(mut earlier) => (earlier.subtree(&board), earlier.store, earlier.leaves),
@@ -266,7 +280,7 @@ impl Tree {
                     first.or_else(|| Some(gumbel.next(node, &self.halving)))
                 }
                 Method::Gumbel(gumbel) => gumbel.select(node, &mut self.odds),
-                Method::Puct(puct) => puct.select(node),
+                Method::Puct(puct) => puct.select(node, path.is_empty()),
             };
             let Some(point) = point else { return Arrival::Blocked };
             path.push(point);
@@ -281,7 +295,7 @@ impl Tree {
         let leaf = &mut self.leaves[index];
         leaf.board.copy_from(&self.board);
         leaf.board.play_known(&leaf.path);
-        match Prospect::of(&leaf.board, leaf.path.is_empty()) {
+        match Prospect::of(&leaf.board, leaf.path.is_empty(), self.options.tactics) {
             Prospect::Settled(result) => Some(Node::settled(leaf.board.turn().color, result)),
             Prospect::Open(open) => {
                 let random = self.options.symmetry.then(|| Symmetry::random(&mut self.rng));
@@ -295,7 +309,7 @@ impl Tree {
     #[inline]
     fn count(&mut self, index: usize, node: Option<Node>) {
         match &mut self.root {
-            Some(root) => _ = root.back_up(&self.leaves[index].path, node),
+            Some(root) => _ = root.back_up(&self.leaves[index].path, node, self.options.tactics),
             None => self.plant(node.expect("the first leaf is the root")),
         }
     }
@@ -308,9 +322,9 @@ impl Tree {
             Method::Gumbel(gumbel) => {
                 self.halving = gumbel.plan(&root, simulations, noise, &mut self.rng)
             }
-            Method::Puct(_) if noise > 0.0 => {
+            Method::Puct(puct) if noise > 0.0 => {
                 self.noiseless_priors = root.priors().collect();
-                puct::add_noise(&mut root, noise, &mut self.rng);
+                puct.add_noise(&mut root, noise, &mut self.rng);
             }
             Method::Puct(_) => {}
         }
