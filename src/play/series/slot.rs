@@ -1,6 +1,7 @@
 //! One place in a series, at which game after game is played.
 
 use super::{Endings, Fixtures, Run, Series};
+use crate::eval::evaluate;
 use crate::game::{Board, Color, IllegalMove};
 use crate::grid::{Point, Size};
 use crate::play::agents::{Kind, Player, move_seed};
@@ -12,7 +13,7 @@ use crate::search::mcts::{Evaluations, Evaluator, Tree};
 pub struct Finished {
     pub number: u64,
     pub board: Board,
-    /// `None` for a draw. It is not the board's after a resignation or a fault.
+    /// `None` for a draw. A game that was cut short may have one that its board does not show.
     pub winner: Option<Color>,
     /// Why the mover lost without a move.
     pub fault: Option<String>,
@@ -41,6 +42,8 @@ struct Game {
     tree: Option<Tree>,
     /// What an engine that plays itself has found in this game.
     memory: Option<search::Table>,
+    /// Who is proven to win from here.
+    proven: Option<Color>,
 }
 
 enum Stage {
@@ -131,7 +134,7 @@ impl Game {
         };
         let record =
             Finished { number, board, winner: None, fault: None, labels: Labels::default() };
-        Self { record, seed, stage: Stage::Open, tree: None, memory: None }
+        Self { record, seed, stage: Stage::Open, tree: None, memory: None, proven: None }
     }
 
     fn advance(&mut self, run: &Run<'_>, answers: &Evaluations, room: usize) {
@@ -150,6 +153,7 @@ impl Game {
                     self.go_on_searching(series, room);
                 }
                 Stage::Replied(point, label) => {
+                    self.note_value(label.as_ref().map_or(0.0, |(_, value)| *value), false, point);
                     self.play(
                         series,
                         point,
@@ -186,6 +190,7 @@ impl Game {
                 if is_stopped() {
                     return false;
                 }
+                self.note_value(value, matches!(player.kind, Kind::Engine(_)), point);
                 self.play(series, point, Some((policy, value)));
             }
         }
@@ -200,8 +205,24 @@ impl Game {
             let policy = &mut [0.0; Size::MAX * Size::MAX][..series.setting.size.area()];
             let (point, value) = tree.conclude(policy);
             let label = tree.is_full().then_some((&*policy, value));
+            self.note_value(value, true, point);
             self.play(series, point, label);
         }
+    }
+
+    /// Follows the proofs through the mover's `value`. A search plays the `point` of its proof,
+    /// but any other player may throw the win away.
+    fn note_value(&mut self, value: f32, is_search: bool, point: Point) {
+        let (board, mover) = (&self.record.board, self.record.board.turn().color);
+        let keeps_the_win = || {
+            let after = board.after(point);
+            evaluate(after.position()) == Ok((mover.sign() * after.turn().color.sign()).into())
+        };
+        self.proven = match value {
+            -1.0 => Some(!mover),
+            1.0 if is_search || keeps_the_win() => Some(mover),
+            _ => self.proven.filter(|&winner| winner != mover),
+        };
     }
 
     fn play(&mut self, series: &Series, point: Point, label: Option<(&[f32], f32)>) {
@@ -214,7 +235,11 @@ impl Game {
         let Endings { resign, played_out, max_moves } = series.endings;
         let is_hopeless = label.zip(resign).is_some_and(|((_, value), most)| value <= most);
         let resigns = is_hopeless && !board.is_over() && !number.is_multiple_of(played_out);
-        *winner = if resigns { Some(!mover) } else { board.winner() };
+        *winner = match board.is_over() {
+            true => board.winner(),
+            false if resigns => Some(!mover),
+            false => self.proven,
+        };
         let is_long = max_moves.is_some_and(|most| board.moves().len() >= most);
         self.stage = if board.is_over() || resigns || is_long { Stage::Ended } else { Stage::Open };
     }
