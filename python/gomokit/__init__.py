@@ -20,7 +20,7 @@ from gomokit._arrays.batch import (
     priors,
     winners,
 )
-from gomokit._arrays.symmetry import transform, transform_policy
+from gomokit._arrays.symmetry import transform, transform_actions, transform_policy
 from gomokit._core import Board, IllegalMoveError, line_shape, plane_names, shape_names
 from gomokit._support.explanations import Explanation, Row, Shape
 from gomokit.envs import Env, VectorEnv
@@ -122,6 +122,7 @@ __all__ = [
     "solve",
     "tournament",
     "transform",
+    "transform_actions",
     "transform_policy",
     "winners",
     "write_games",

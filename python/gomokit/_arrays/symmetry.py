@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 _sources = cache(_core.symmetries)
 
 
-def transform(planes: ArrayLike, k: ArrayLike, *, directions: bool | None = None) -> NDArray[Any]:
+def transform(planes: ArrayLike, k: ArrayLike, *, directions: bool = False) -> NDArray[Any]:
     """A new array with the last two axes of `planes` moved as by `Board.transformed(k)`.
 
     `k` is from 0 to 7, or an array with one entry for each row of the first axis. With
@@ -40,14 +39,7 @@ def transform(planes: ArrayLike, k: ArrayLike, *, directions: bool | None = None
         raise ValueError(f"the last two axes must be a square board, not shape {array.shape}")
     size = array.shape[-1]
     moved = transform_policy(array.reshape(*array.shape[:-2], size * size), k).reshape(array.shape)
-    if directions:
-        return _turn_directions(moved, inputs.integers("k", k))
-    # Planes hold only 0 and 1, so they cannot be taken for shapes.
-    has_shape_axes = array.shape[-4:-2] == (2, 4) and array.dtype == np.uint8
-    if directions is None and has_shape_axes and array.max(initial=0) > 1:
-        message = "this looks like point_shapes, whose directions turn only with directions=True"
-        warnings.warn(message, stacklevel=2)
-    return moved
+    return _turn_directions(moved, inputs.integers("k", k)) if directions else moved
 
 
 def _turn_directions(array: NDArray[Any], ks: NDArray[Any]) -> NDArray[Any]:
@@ -72,10 +64,7 @@ def transform_policy(policy: ArrayLike, k: ArrayLike) -> NDArray[Any]:
     if array.ndim < 1 or math.isqrt(array.shape[-1]) ** 2 != array.shape[-1]:
         raise ValueError(f"the last axis must have S*S actions, not shape {array.shape}")
     sources = _sources(math.isqrt(array.shape[-1]))
-    ks = inputs.integers("k", k)
-    outside = (ks < 0) | (ks > 7)
-    if outside.any():
-        raise ValueError(f"k must be from 0 to 7, not {ks[outside][0]}")
+    ks = _checked(k)
     if ks.ndim == 0:
         return array.take(sources[ks], axis=-1)
     if array.ndim < 2 or ks.shape != array.shape[:1]:
@@ -85,3 +74,34 @@ def transform_policy(policy: ArrayLike, k: ArrayLike) -> NDArray[Any]:
         rows = ks == symmetry
         moved[rows] = array[rows].take(source, axis=-1)
     return moved
+
+
+def transform_actions(actions: ArrayLike, k: ArrayLike, size: int) -> NDArray[np.int64]:
+    """As `transform_policy`, for integers: where each action goes on a board of that `size`.
+
+    `k` is one symmetry, or one for each row of the first axis. -1, which stands for no move, stays.
+
+    >>> transform_actions([0, 112, -1], 2, 15).tolist()
+    [224, 112, -1]
+    """
+    array, ks, targets = inputs.integers("actions", actions), _checked(k), _targets(size)
+    given = np.asarray(actions)  # The largest unsigned integer must not pass for -1.
+    if (outside := (given >= size * size) | (array < -1)).any():
+        raise ValueError(f"action {given[outside][0]} is off the {size}x{size} board")
+    if ks.ndim and ks.shape != array.shape[:1]:
+        raise ValueError(f"k must be one number or one for each row, not shape {ks.shape}")
+    moved: NDArray[np.int64] = targets[ks.reshape(ks.shape + (1,) * (array.ndim - ks.ndim)), array]
+    return moved
+
+
+@cache
+def _targets(size: int) -> NDArray[np.int64]:
+    """For each symmetry, where it takes each action, and last of all -1."""
+    return np.column_stack([_sources(size).argsort(1), np.full(8, -1)]).astype(np.int64)
+
+
+def _checked(k: ArrayLike) -> NDArray[np.int64]:
+    ks = inputs.integers("k", k)
+    if (outside := (ks < 0) | (ks > 7)).any():
+        raise ValueError(f"k must be from 0 to 7, not {ks[outside][0]}")
+    return ks

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import os
 import sys
-import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from numbers import Real
@@ -37,8 +36,7 @@ def mask_of(values: Any) -> NDArray[np.bool_] | None:
 def as_array(name: str, values: Any) -> NDArray[Any]:
     """For arrays in which a masked cell has no meaning."""
     if mask_of(values) is not None:
-        message = f"the mask of {name} is ignored, and the values under it are used; call filled()"
-        warnings.warn(message, stacklevel=2)
+        raise ValueError(f"the mask of {name} can have no meaning here; call filled()")
     return np.asarray(values)
 
 
