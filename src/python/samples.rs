@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::arrays::{Fresh, PlaneType, empty, planes_buffer, rows, writable};
 use super::convert::{self, Array};
-use crate::game::{Board, Color, Setting};
+use crate::game::{Board, Color, Move, Setting};
 use crate::grid::Symmetry;
 use crate::grid::cells::Cell;
 use crate::patterns::Planes;
@@ -144,7 +144,7 @@ impl CheckedGames {
     }
 
     fn __len__(&self) -> usize {
-        self.0.labels().len()
+        self.0.samples().len()
     }
 
     #[getter]
@@ -152,13 +152,47 @@ impl CheckedGames {
         self.0.bytes()
     }
 
-    /// The row of each labelled position's game.
-    fn game_rows<'py>(&self, py: Python<'py>) -> Array<'py> {
-        vector(py, self.0.labels().map(|(row, _)| row as i64))
+    /// Whether any game starts from other than the empty board.
+    #[getter]
+    fn has_set_up(&self) -> bool {
+        self.0.has_set_up()
+    }
+
+    /// An extra of every labelled position. Its "game" is the row in this shard.
+    fn extra<'py>(&self, name: &Array<'py>) -> PyResult<Array<'py>> {
+        let extra = convert::named("extra", name, &Extra::ALL, Extra::name)?;
+        Ok(vector(name.py(), self.0.samples().map(|sample| sample.extra(extra))))
+    }
+
+    fn movers<'py>(&self, py: Python<'py>) -> Array<'py> {
+        vector(py, self.0.samples().map(|sample| sample.mover().sign()))
+    }
+
+    fn outcomes<'py>(&self, py: Python<'py>) -> Array<'py> {
+        vector(py, self.0.samples().map(|sample| sample.outcome()))
+    }
+
+    /// For each position the moves before it, or else the one played in it, as Arrow's strings: the
+    /// offsets and the bytes.
+    fn move_texts<'py>(&self, py: Python<'py>, before: bool) -> (Array<'py>, Array<'py>) {
+        let size = self.0.setting().1;
+        let names: Vec<_> = size.points().map(|point| Move::from(point).name(size)).collect();
+        let (mut offsets, mut text) = (vec![0], Vec::<u8>::new());
+        for sample in self.0.samples() {
+            let (played, to_come) = sample.moves();
+            let moves = if before { played } else { &to_come[..to_come.len().min(1)] };
+            for one in moves {
+                text.extend(one.point().map_or("pass", |point| &names[point.index()]).as_bytes());
+                text.push(b' ');
+            }
+            text.truncate(text.len() - moves.len().min(1));
+            offsets.push(text.len() as i64);
+        }
+        (PyArray1::from_vec(py, offsets).into_any(), PyArray1::from_vec(py, text).into_any())
     }
 
     fn values<'py>(&self, py: Python<'py>) -> Array<'py> {
-        vector(py, self.0.labels().map(|(_, value)| value))
+        vector(py, self.0.samples().map(|sample| sample.value()))
     }
 
     fn canonical_keys<'py>(&self, py: Python<'py>) -> Array<'py> {

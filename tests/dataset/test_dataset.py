@@ -12,8 +12,8 @@ from gomokit.data import _batches
 
 
 def generate(path=None, games=150, rule="renju", **options):
-    options = {"size": 9, "player": "greedy", "opening": 3, "progress": False, **options}
-    return gk.generate(path, games, rule, **options)
+    usual = {"size": 9, "player": "greedy", "opening": 3, "seed": 0, "progress": False}
+    return gk.generate(path, games, rule, **usual | options)
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_a_batch_shows_the_games_positions_under_one_symmetry_each(rule, planes)
 
 @pytest.mark.parametrize("pool", [50_000, 1])
 def test_a_pass_gives_each_position_once_in_full_batches(data, monkeypatch, pool):
-    monkeypatch.setattr(_batches, "_POOL_POSITIONS", pool)
+    monkeypatch.setattr(_batches, "_BUFFER_POSITIONS", pool)
     batches, in_order = data.batches(100, seed=1), rows(data.batches(64, shuffle=False))
     assert len(in_order) == len(data)
     assert sorted(rows(batches)) == sorted(in_order)

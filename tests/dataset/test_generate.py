@@ -15,7 +15,7 @@ from support import RULES, uniform
 
 import gomokit as gk
 
-QUICK = {"size": 9, "player": "greedy", "opening": 3, "progress": False}
+QUICK = {"size": 9, "player": "greedy", "opening": 3, "seed": 0, "progress": False}
 SEARCHING = {**QUICK, "player": gk.agents.Engine(200), "opening": "balanced", "games": 70}
 
 
@@ -50,7 +50,7 @@ def test_threads_and_processes_play_the_same_games(reference):
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         assert_same(generate(**SEARCHING, executor=pool), reference)
     assert (
-        list(generate(**{**SEARCHING, "games": 3}, seed=1).games()) != list(reference.games())[:3]
+        list(generate(**{**SEARCHING, "games": 3, "seed": 1}).games()) != list(reference.games())[:3]
     )
 
 

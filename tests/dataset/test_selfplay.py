@@ -10,7 +10,7 @@ from support import shape_evaluator, uniform
 
 import gomokit as gk
 
-QUICK = {"size": 7, "opening": 2, "progress": False}
+QUICK = {"size": 7, "opening": 2, "seed": 0, "progress": False}
 
 
 def rows(player, games=40, **options):

@@ -63,7 +63,7 @@ def between(least: float, most: float) -> Check:
 
 
 def schedule(name: str, values: Any) -> float | tuple[float, ...]:
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if not isinstance(values, Iterable):
         return inputs.amount(name, values)
     if not (checked := tuple(inputs.amount(name, value) for value in values)):
         raise ValueError(f"a schedule for {name} needs at least one entry")

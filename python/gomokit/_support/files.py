@@ -1,4 +1,4 @@
-"""Users' paths, and writing a file so that it appears whole or not at all."""
+"""Users' paths, locks on folders, and files that appear whole or not at all."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+LOCK = ".lock"
 
 
 def full_path(path: str | os.PathLike[str]) -> Path:
@@ -23,6 +25,40 @@ def is_shard(path: Path) -> bool:
 
 def holds_shards(path: str | os.PathLike[str]) -> bool:
     return any(map(is_shard, full_path(path).glob("*.parquet")))
+
+
+def check_apart(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    """Refuses to replace the file `source`, or a file in that folder."""
+    source_path, target_path = full_path(source).resolve(), full_path(target).resolve()
+    if not (target_path.is_file() and source_path.exists()):
+        return
+    if any(source_path.samefile(path) for path in (target_path, *target_path.parents)):
+        raise ValueError(
+            f"{os.fspath(target)} is being read, and would be lost; write another file"
+        )
+
+
+@contextmanager
+def locked(folder: Path, error: type[Exception], leave_file: bool = True) -> Iterator[None]:
+    """Makes the folder, and raises `error` if another writer has it."""
+    import filelock
+
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / LOCK
+    is_removed = not leave_file and not path.exists()
+    try:
+        held = filelock.FileLock(path, thread_local=False).acquire(blocking=False)
+    except filelock.Timeout:
+        raise error(f"another writer is using {folder}") from None
+    with held:
+        try:
+            for leftover in folder.glob(f".*.{'[0-9a-f]' * 32}.partial"):
+                leftover.unlink()
+            yield
+        finally:
+            if is_removed:
+                with suppress(OSError):  # Windows removes no open file.
+                    path.unlink()
 
 
 @contextmanager

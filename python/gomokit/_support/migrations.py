@@ -42,6 +42,8 @@ _CLASSES: dict[str, dict[str, str | type]] = {
     "_swap": {"Seats": _Old},
     "agents._base": dict.fromkeys(["Builtin", "Callback"], _Old),
     "agents._weights": {"Weights": _Old},
+    "data._dataset": {"_Part": _Old},
+    "data._parts": {"Part": _Old},
     "envs._episodes": {"Episodes": _Old},
     "envs._opponents": {"Opponents": _Old},
 }
@@ -58,7 +60,7 @@ def old_names(module: str) -> Callable[[str], Any]:
     return find
 
 
-for _name in _CLASSES:
+for _name in _CLASSES.keys() - {"data._dataset"}:  # That one is still there, and asks by itself.
     _module = sys.modules.setdefault(f"gomokit.{_name}", ModuleType(f"gomokit.{_name}"))
     vars(_module)["__getattr__"] = old_names(_name)
 
@@ -85,6 +87,18 @@ def _mcts(state: State) -> State:
     options = state.pop("_options") | state.pop("_given", {})
     apart = {name: state.pop(f"_{name}") for name in ("reuse", "threads") if f"_{name}" in state}
     return {**state, **options, **apart}
+
+
+def _dataset(state: State) -> State:
+    if "_parts" not in state:
+        return state
+    views = []
+    for part in state.pop("_parts"):
+        names = "shard", "chosen", "games", "positions", "labelled", "shift"
+        view = dict(zip(names, part.fields, strict=False))
+        shard = {name: value for name, value in vars(view["shard"]).items() if name != "header"}
+        views.append(view | {"shard": shard | {"format": 2 if "sequel" in shard else 1}})
+    return {"settings": state["settings"], "_views": views}
 
 
 def _environment(state: State) -> State:
@@ -131,6 +145,7 @@ def _two_player_environment(state: State) -> State:
 
 
 UPGRADES: dict[str, Callable[[Any], State]] = {
+    "Dataset": _dataset,
     "Engine": _engine,
     "Env": _environment,
     "External": _external,

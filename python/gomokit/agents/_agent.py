@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
@@ -235,10 +236,13 @@ def ask(
 
 def described(agent: LibraryAgent) -> dict[str, Any]:
     """Its public name and its settings, as shards store them."""
-    named = agent.agent if isinstance(agent, UserAgent) else agent
+    own = agent.agent if isinstance(agent, UserAgent) else agent
     settings = agent._settings()
-    name = settings.pop("name", None) or getattr(named, "__qualname__", type(named).__qualname__)
-    return {"player": name} | {f"player {option}": value for option, value in settings.items()}
+    name = settings.pop("name", None) or getattr(own, "__qualname__", type(own).__qualname__)
+    named = {"player": name} | {f"player {option}": value for option, value in settings.items()}
+    # As they come back from a shard, so that the two compare equal.
+    stored: dict[str, Any] = json.loads(json.dumps(named))
+    return stored
 
 
 def check_playable(board: Board) -> None:

@@ -12,23 +12,28 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 import numpy as np
 
 from gomokit import _core
+from gomokit._arrays.symmetry import transform, transform_policy
 from gomokit._support import inputs
+from gomokit._support.setting import Setting
+from gomokit._support.stored import stored
+from gomokit.data import _columns
+from gomokit.data._passes import Passes, loader_worker
+from gomokit.data._views import DecodedShard, Views
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
-    from gomokit.data._dataset import Dataset
-    from gomokit.data._parts import Decoded
-
 # Positions are shuffled among whole shards that hold about this many, so memory stays flat.
-_POOL_POSITIONS = 50_000
+_BUFFER_POSITIONS = 50_000
 # This much of a dataset stays decoded from one pass to the next.
 _KEPT_BYTES = 32 * 2**20
 
 
+@stored("gomokit.data")
 class Batch(NamedTuple):
     """Planes `(B, C, S, S)`, the legal mask and the policy `(B, S*S)`, and for the mover the
-    game's `outcome` and the search's `value`, both `(B,)` float32. Any extras follow, by name."""
+    game's `outcome` and the search's `value`, both `(B,)` float32 and NaN where unknown. Any extras
+    follow, by name."""
 
     planes: NDArray[Any]
     legal: NDArray[np.bool_]
@@ -36,7 +41,7 @@ class Batch(NamedTuple):
     outcome: NDArray[np.float32]
     value: NDArray[np.float32]
 
-    def __getattr__(self, name: str) -> NDArray[np.int64]:
+    def __getattr__(self, name: str) -> NDArray[Any]:
         raise AttributeError(f"a batch has no {name!r}; extras must be asked for with extras=")
 
 
@@ -58,55 +63,81 @@ def _batch_type(extras: tuple[str, ...]) -> type[Batch]:
 class Layout:
     """What batches are to hold."""
 
-    rule: str
-    size: int
+    setting: Setting
     planes: str | list[str]
     dtype: DTypeLike
-    extras: tuple[str, ...]
+    extras: tuple[str, ...] = ()
+    columns: _columns.Layouts = field(default_factory=dict)
 
     @classmethod
     def checked(
-        cls, data: Dataset, planes: str | Sequence[str], dtype: DTypeLike, extras: Sequence[str]
+        cls,
+        setting: Setting,
+        columns: _columns.Layouts,
+        planes: str | Sequence[str],
+        dtype: DTypeLike,
+        extras: Sequence[str],
     ) -> Layout:
         names = (extras,) if isinstance(extras, str) else tuple(extras)
+        for name in names:
+            inputs.check_choice("an extra", name, [*_columns.EXTRAS, *columns])
         if len(set(names)) < len(names):
             raise ValueError(f"extras must differ from each other, but are {list(names)}")
-        layout = cls(data.rule, data.size, inputs.planes(planes), dtype, names)
-        Pool([]).batch(np.empty((3, 0), np.int64), layout)
+        layout = cls(setting, inputs.planes(planes), dtype, names, columns | {"game": ["int64"]})
+        gather([], np.empty((3, 0), np.int64), layout)
         return layout
 
 
-class Pool:
-    """Decoded parts, whose positions can be picked in any order."""
+def gather(shards: list[DecodedShard], picks: NDArray[np.int64], layout: Layout) -> Batch:
+    """Each column of `picks` is a shard's place, a row of that shard, and a symmetry."""
+    native = [name for name in layout.extras if name not in layout.columns]
+    games = [shard.games for shard in shards]
+    fields = _core.samples(layout.setting, games, picks, layout.planes, layout.dtype, native)
+    for place, name in enumerate(layout.extras, len(Batch._fields)):
+        if name in layout.columns:
+            fields.insert(place, _gathered_column(shards, picks, layout, name))
+    return batch_of(layout.extras, fields)
 
-    def __init__(self, parts: list[Decoded]) -> None:
-        self._shards = [part.games for part in parts]
-        self._shifts = np.array([part.shift for part in parts], np.int64)
 
-    def batch(self, picks: NDArray[np.int64], layout: Layout) -> Batch:
-        """Each column of `picks` is a part's place, a row of its shard, and a symmetry."""
-        extras = layout.extras
-        fields = _core.samples(
-            (layout.rule, layout.size), self._shards, picks, layout.planes, layout.dtype, extras
-        )
-        if "game" in extras:
-            fields[len(Batch._fields) + extras.index("game")] += self._shifts[picks[0]]
-        return batch_of(extras, fields)
+def _gathered_column(
+    shards: list[DecodedShard], picks: NDArray[np.int64], layout: Layout, name: str
+) -> NDArray[Any]:
+    (sources, rows, symmetries), (dtype, *shape) = picks, layout.columns[name]
+    column, size = np.empty((len(rows), *shape), dtype), layout.setting.size
+    for source in np.unique(sources).tolist():
+        column[sources == source] = shards[source].column(name)[rows[sources == source]]
+    if shape[-1:] == [size * size]:
+        return transform_policy(column, symmetries)
+    return transform(column, symmetries) if shape[-2:] == [size, size] else column
+
+
+def _gather_sequences(
+    shards: list[DecodedShard], picks: NDArray[np.int64], layout: Layout, length: int
+) -> Batch:
+    """A fourth row of `picks` says how many positions follow on from each."""
+    valid, steps = np.arange(length) < picks[3, :, None], picks[:3].repeat(length, 1)
+    steps[1] += (np.arange(length) * valid).ravel()
+    batch = gather(shards, steps, layout)
+    fields = [array.reshape(*valid.shape, *array.shape[1:]) for array in batch]
+    for name, array in zip(batch._fields, fields, strict=True):
+        array[~valid] = -1 if name in ("move", "next_move") else 0
+    return batch_of((*layout.extras, "valid"), [*fields, valid])
 
 
 @dataclass
 class Batches:
-    """One pass over a dataset; every loop over it gives the same batches. In a PyTorch loader's
-    worker it gives that worker's share of them."""
+    """Each loop over it is another pass over a dataset. In a PyTorch loader's worker it gives that
+    worker's share of the batches. With a `length`, each position begins a sequence."""
 
-    data: Dataset
+    views: Views
     size: int
     layout: Layout
     augment: bool
     shuffle: bool
-    seed: int
+    passes: Passes
     drop_last: bool
     decided: bool
+    length: int | None = None
     _rest: Iterator[Batch] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -114,10 +145,13 @@ class Batches:
             torch.IterableDataset.register(Batches)
 
     def __len__(self) -> int:
-        return (self._positions + (0 if self.drop_last else self.size - 1)) // self.size
+        return (self.positions + (0 if self.drop_last else self.size - 1)) // self.size
 
     def __getitem__(self, index: object) -> NoReturn:
         raise TypeError("batches have no index; for a DataLoader, import torch before making them")
+
+    def __repr__(self) -> str:
+        return f"<batches of {self.size:,} from {self.layout.setting}>"
 
     def __getstate__(self) -> dict[str, Any]:
         """A loader may send it to its workers after a look at the first batch."""
@@ -128,63 +162,76 @@ class Batches:
         return next(self._rest)
 
     def __iter__(self) -> Iterator[Batch]:
+        # The pass counts at once, also for a worker that is stopped before its first batch.
+        return self._one_pass(np.random.default_rng(self.passes.next_seed()))
+
+    @cached_property
+    def positions(self) -> int:
+        if self.decided:
+            return int(self.views.position_starts[-1])
+        return sum(len(self._rows(shard)) for shard in self.views.each_decoded())
+
+    def _one_pass(self, rng: np.random.Generator) -> Iterator[Batch]:
         worker = loader_worker()
         share, shares = (worker.id, worker.num_workers) if worker else (0, 1)
         pieces, done = [], 0
-        for pool, picks in self._pools():
+        for shards, picks in self._buffers(rng):
             start, count = 0, picks.shape[1]
             while start < count:
                 stop = min(count, start + self.size - done % self.size)
                 if done // self.size % shares == share:
-                    pieces.append(pool.batch(picks[:, start:stop], self.layout))
+                    pieces.append(self._gather(shards, picks[:, start:stop]))
                 done, start = done + stop - start, stop
                 if pieces and done % self.size == 0:
-                    yield self._joined(pieces)
+                    yield _joined(pieces)
                     pieces = []
         if pieces and not self.drop_last:
-            yield self._joined(pieces)
+            yield _joined(pieces)
 
-    @cached_property
-    def _positions(self) -> int:
-        if self.decided:
-            return len(self.data)
-        return sum(len(self._rows(self._decoded(place))) for place in range(len(self.data._parts)))
+    def _gather(self, shards: list[DecodedShard], picks: NDArray[np.int64]) -> Batch:
+        if self.length is None:
+            return gather(shards, picks, self.layout)
+        return _gather_sequences(shards, picks, self.layout, self.length)
 
-    def _decoded(self, place: int) -> Decoded:
-        return self.data._cache.get(place, keep_within=_KEPT_BYTES)
+    def _rows(self, shard: DecodedShard) -> NDArray[np.int64]:
+        rows = np.arange(len(shard.games)) if shard.rows is None else shard.rows
+        return rows if self.decided else rows[abs(shard.own(shard.games.values())) != 1]
 
-    def _rows(self, part: Decoded) -> NDArray[np.int64]:
-        rows = np.arange(len(part.games)) if part.rows is None else part.rows
-        return rows if self.decided else rows[abs(part.own(part.games.values())) < 1]
-
-    def _pools(self) -> Iterator[tuple[Pool, NDArray[np.int64]]]:
-        rng, parts = np.random.default_rng(self.seed), self.data._parts
-        places = deque(rng.permutation(len(parts)).tolist() if self.shuffle else range(len(parts)))
+    def _buffers(
+        self, rng: np.random.Generator
+    ) -> Iterator[tuple[list[DecodedShard], NDArray[np.int64]]]:
+        """Shuffle buffers: a few shards at a time, and the picks of all their positions."""
+        views = self.views.all
+        places = deque(rng.permutation(len(views)).tolist() if self.shuffle else range(len(views)))
         while places:
-            group, held = [], 0
-            while places and held < _POOL_POSITIONS:
+            shards, held = [], 0
+            while places and held < _BUFFER_POSITIONS:
                 place = places.popleft()
-                held += parts[place].shard.positions
-                if parts[place].games:
-                    group.append(self._decoded(place))
-            rows = [self._rows(part) for part in group]
-            sources = np.arange(len(group)).repeat([len(some) for some in rows])
+                held += views[place].shard.positions
+                if views[place].positions:
+                    shards.append(self.views.decoded(place, keep_within=_KEPT_BYTES))
+            rows = [self._rows(shard) for shard in shards]
+            sources = np.arange(len(shards)).repeat([len(some) for some in rows])
             order = rng.permutation(len(sources)) if self.shuffle else np.arange(len(sources))
             # A stream of its own, so that the order is the same with and without symmetries.
             turning = np.random.default_rng(rng.integers(2**63))
-            if group:
+            if shards:
                 symmetries = turning.integers(8 if self.augment else 1, size=len(order))
                 picks = [sources[order], np.concatenate(rows)[order], symmetries]
-                yield Pool(group), np.stack(picks)
-
-    def _joined(self, pieces: list[Batch]) -> Batch:
-        if len(pieces) == 1:
-            return pieces[0]
-        fields = [np.concatenate(arrays) for arrays in zip(*pieces, strict=True)]
-        return batch_of(self.layout.extras, fields)
+                if self.length is not None:
+                    picks.append(np.concatenate(list(map(_run_lengths, shards, rows)))[order])
+                yield shards, np.stack(picks)
 
 
-def loader_worker() -> Any:
-    """PyTorch's description of this loader worker, if this process is one."""
-    torch = sys.modules.get("torch.utils.data")
-    return torch and torch.get_worker_info()
+def _run_lengths(shard: DecodedShard, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each of `rows`, how many of them are consecutive positions of its game from it on."""
+    games, plies = shard.column("game")[rows], shard.games.extra("ply")[rows]
+    ends = np.append(np.flatnonzero((np.diff(games) != 0) | (np.diff(plies) != 1)) + 1, len(rows))
+    lengths: NDArray[np.int64] = ends.repeat(np.diff(ends, prepend=0)) - np.arange(len(rows))
+    return lengths
+
+
+def _joined(pieces: list[Batch]) -> Batch:
+    if len(pieces) == 1:
+        return pieces[0]
+    return type(pieces[0])(*(np.concatenate(arrays) for arrays in zip(*pieces, strict=True)))

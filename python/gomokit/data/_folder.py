@@ -5,18 +5,18 @@ from __future__ import annotations
 import logging
 import os
 import shutil
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from gomokit._support.files import atomically, full_path, is_shard
-from gomokit.data._shard import DatasetError, Shard, joint_engine
+from gomokit._support.files import LOCK, atomically, full_path, is_shard, locked
+from gomokit.data._identity import ANSWERS, reconciled
+from gomokit.data._shard import FORMAT, DatasetError, Shard, engine_of
 
-_LOCK = ".lock"
+_ADVICE = "use a new folder, and open both as one with Dataset([old, new])"
 # A whole dataset is made in here and then moved out. While it exists, the folder is no dataset.
 _UNFINISHED = ".unfinished"
 
@@ -39,54 +39,52 @@ def shards_in(folder: Path) -> list[Shard]:
     return shards
 
 
-def check_settings(shard: Shard, settings: dict[str, Any], other: str) -> None:
+def check_settings(shard: Shard, settings: dict[str, Any], other: str, advice: str = "") -> None:
     for name in {**shard.settings, **settings}:
-        if shard.settings.get(name) != settings.get(name):
-            raise DatasetError(
-                f"{shard.source!s} was made with other settings: its {name} is "
-                f"{shard.settings.get(name)!r}, but {other} {settings.get(name)!r}"
+        if (theirs := shard.settings.get(name)) != (ours := settings.get(name)):
+            cause = f"other settings: its {name} is {theirs!r}, but {other} {ours!r}"
+            cause = (
+                "another network or agent, which answers otherwise" if name == ANSWERS else cause
             )
+            raise DatasetError(f"{shard.source!s} was made with {cause}{advice}")
 
 
 def warn_of_gaps(folder: Path, shards: list[Shard]) -> None:
-    if missing := shards[-1].first + shards[-1].games - sum(shard.games for shard in shards):
-        logging.getLogger("gomokit").warning("%s lacks the shards of %d games", folder, missing)
-    if shards[-1].sequel == "required":
-        logging.getLogger("gomokit").warning("%s lacks its last shards", folder)
-
-
-def warn_of_a_mix(place: object, engines: Iterable[str | None]) -> None:
-    if ";" in (names := joint_engine(engines) or ""):
-        logging.getLogger("gomokit").warning(
-            "%s mixes games from different versions of the built-in engine, whose labels and "
-            "balanced openings differ: %s",
-            place,
-            names,
-        )
+    last, warn = shards[-1], logging.getLogger("gomokit").warning
+    held = {unit: sum(getattr(shard, unit) for shard in shards) for unit in ("games", "positions")}
+    if missing := last.first + last.games - held["games"]:
+        warn("%s lacks the shards of %d games", folder, missing)
+    elif any(held.get(unit, count) < count for unit, count in last.wanted.items()):
+        warn("%s lacks its last shards: they are lost, or generate has not finished", folder)
+    if last.sequel == "required":
+        warn("%s lacks its last shards", folder)
 
 
 class Writer:
     """The shards of self-play that is being made, in a folder or in memory."""
 
-    def __init__(self, folder: Path | None, settings: dict[str, Any]) -> None:
+    def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self.shards = [] if folder is None else shards_in(folder)
+        self.stored_settings = self.shards[0].settings if self.shards else {}
+
+    def adopt(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Refuses settings that would make other games, and returns those for the new shards."""
+        settings, engine = reconciled(settings, self.stored_settings), engine_of(settings)
         for shard in self.shards:
-            check_settings(shard, settings, "this call has")
             if shard.sequel != "optional":
-                raise DatasetError(
-                    f"{shard.source!s} holds games that were chosen or merged, so it cannot be "
-                    "extended; choose a new folder"
-                )
-            shard.read()
-        self._engines = {shard.engine for shard in self.shards}
-        warn_of_a_mix(folder, self._engines)
+                cause = "holds games that were converted, chosen or merged"
+            elif (shard.format, shard.engine) != (FORMAT, engine):
+                cause = f"was made with another version or other weights ({shard.engine})"
+            else:
+                check_settings(shard, settings, "this call has", f"; {_ADVICE}")
+                shard.read()
+                continue
+            raise DatasetError(f"{shard.source!s} {cause}, so it cannot be extended; {_ADVICE}")
+        return settings
 
     def add(self, data: bytes) -> Shard:
         shard = Shard.open(data)
-        if shard.engine not in self._engines:
-            self._engines.add(shard.engine)
-            warn_of_a_mix(self._folder or "the dataset", self._engines)
         if self._folder is not None:
             shard = replace(shard, source=_store(self._folder, shard.name, data))
         self.shards.append(shard)
@@ -105,63 +103,64 @@ def _store(folder: Path, name: str, data: bytes) -> Path:
 
 
 @contextmanager
-def writing(path: str | os.PathLike[str] | None, settings: dict[str, Any]) -> Iterator[Writer]:
+def writing(path: str | os.PathLike[str] | None) -> Iterator[Writer]:
     if path is None:
-        yield Writer(None, settings)
+        yield Writer(None)
         return
-    folder = full_path(path)
-    with _lock(folder):
-        for leftover in folder.glob(".games-*.partial"):
-            leftover.unlink()
-        yield Writer(folder, settings)
+    with locked(folder := full_path(path), DatasetError):
+        yield Writer(folder)
 
 
-def write_whole(folder: Path, shards: Iterable[bytes]) -> None:
-    """Fills a new folder. Some of the shards would pass for all, so it opens only when whole."""
+def write_whole(
+    folder: Path,
+    settings: dict[str, Any],
+    shards: Callable[[dict[int, Shard]], Iterable[bytes]],
+) -> None:
+    """Fills a new folder. Some of the shards would pass for all, so it opens only when whole.
+
+    A player's labels take long to make, so their shards outlast a failure. `shards` gets them at
+    the next call, by their first games.
+    """
     unfinished = folder / _UNFINISHED
-    with _lock(folder, leave_file=False):
+    with locked(folder, DatasetError, leave_file=False):
         if unfinished.exists():
-            _discard(folder)
-        if held := next((path for path in folder.iterdir() if path.name != _LOCK), None):
+            _move_shards(folder, unfinished)
+        others = (path for path in folder.iterdir() if path.name not in (LOCK, _UNFINISHED))
+        if held := next(others, None):
             raise DatasetError(f"{folder} is not empty: it holds {held.name}; choose a new folder")
-        unfinished.mkdir()
+        unfinished.mkdir(exist_ok=True)
+        earlier, names = _labelled_shards(unfinished, settings), []
         try:
-            for data in shards:
-                _store(unfinished, Shard.open(data).name, data)
-            for path in sorted(unfinished.iterdir()):
-                path.replace(folder / path.name)
+            for data in shards(earlier):
+                names.append(Shard.open(data).name)
+                with atomically(unfinished / names[-1]) as file:
+                    file.write(data)
+            for name in names:
+                (unfinished / name).replace(folder / name)
         except BaseException:
-            _discard(folder)
+            _move_shards(folder, unfinished)
+            if not (_is_labelling(settings) and any(unfinished.iterdir())):
+                shutil.rmtree(unfinished)
             raise
-        unfinished.rmdir()
+        shutil.rmtree(unfinished)
 
 
-def _discard(folder: Path) -> None:
-    for path in folder.glob("games-*.parquet"):
-        path.unlink()
-    shutil.rmtree(folder / _UNFINISHED)
+def _is_labelling(settings: dict[str, Any]) -> bool:
+    return settings.get("source") == "records" and "player" in settings
 
 
-@contextmanager
-def _lock(folder: Path, leave_file: bool = True) -> Iterator[None]:
-    """SQLite's file lock works on every system and between threads, ends with its process, and,
-    unlike `flock`, is not kept alive by forked workers. The file stays empty."""
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / _LOCK
-    is_removed = not leave_file and not path.exists()
-    path.touch()
-    before = path.stat()
-    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as database:
-        try:
-            database.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-            # The last holder may have removed the file that was opened.
-            if not os.path.samestat(before, path.stat()):
-                raise FileNotFoundError("its lock was replaced")
-        except (sqlite3.OperationalError, FileNotFoundError) as error:
-            raise DatasetError(f"another writer is using {folder} ({error})") from None
-        try:
-            yield
-        finally:
-            if is_removed:
-                with suppress(OSError):  # Windows removes no open file.
-                    path.unlink()
+def _labelled_shards(unfinished: Path, settings: dict[str, Any]) -> dict[int, Shard]:
+    found = {}
+    for path in filter(is_shard, unfinished.iterdir()):
+        with suppress(DatasetError):
+            if _is_labelling((shard := Shard.open(path)).settings):
+                found[shard.first] = shard
+    for shard in found.values():
+        advice = f"; make that call again to finish {unfinished.parent}, or use a new folder"
+        check_settings(shard, reconciled(settings, shard.settings), "this call has", advice)
+    return found
+
+
+def _move_shards(source: Path, target: Path) -> None:
+    for path in source.glob("games-*.parquet"):
+        path.replace(target / path.name)

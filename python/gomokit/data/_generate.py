@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import logging
 import os
-from collections import deque
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
-from dataclasses import dataclass
-from itertools import islice
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from gomokit import _core, agents
@@ -15,19 +14,20 @@ from gomokit._core import Board
 from gomokit._support import inputs, starts
 from gomokit._support.progress import progress_bar
 from gomokit._support.setting import Setting
+from gomokit._support.tasks import check_executor, results_in_order
 from gomokit.agents._agent import Player, Roster
 from gomokit.agents._named import as_agent
 from gomokit.data import _resignation
 from gomokit.data._dataset import Dataset
 from gomokit.data._folder import Writer, writing
-from gomokit.data._plan import Plan
-from gomokit.data._selfplay import Gathering, Job
+from gomokit.data._identity import ANSWERS, answers_of
+from gomokit.data._schedule import Schedule
+from gomokit.data._selfplay import Job, ShardBuilder
 from gomokit.data._table import MOST_MOVES
 
 _GAMES = 1000
 _ENGINE_NODES = 4000
 _SHARD_GAMES, _GAMES_PER_THREAD, _TASK_GAMES = 64, 16, 32
-_MOST_TASKS, _ATTEMPTS = 1024, 4
 
 
 def generate(
@@ -36,7 +36,7 @@ def generate(
     rule: str = "freestyle",
     player: Player = "engine",
     opening: starts.Opening = "balanced",
-    seed: int | None = 0,
+    seed: int | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
@@ -52,11 +52,13 @@ def generate(
 
     `player` is an agent's name, an agent or an `MCTS`. "engine" searches 4,000 nodes a move.
     The same call resumes an interrupted run, and a larger number extends a finished one.
+    Without a `seed` it takes the folder's, or draws a new one.
     `threads` is for this process, or for each task of `executor`, where the default is 1.
 
     `parallel` games are in play at once, and a network gets half to all as many positions a call.
     With `resign`, such as -0.9, a side whose value falls that low loses, except in every tenth
-    game, which shows how often that would have been wrong. A game of `max_moves` moves is drawn.
+    game, which shows how often that would have been wrong. A game ends after `max_moves`
+    moves, as a draw unless its search has proven a result.
 
     >>> data = generate(None, games=4, size=9, progress=False)
     >>> len(list(data.games()))
@@ -64,15 +66,14 @@ def generate(
     """
     if games is not None and positions is not None:
         raise ValueError("give games or positions, not both")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
+    check_executor(executor)
     unit, wanted = ("games", games) if positions is None else ("positions", positions)
     wanted = inputs.count(unit, _GAMES if wanted is None else wanted, least=1)
     agent = agents.Engine(_ENGINE_NODES) if player == "engine" else as_agent(player)
     setting = Setting.checked(rule, size)
     start = starts.checked(opening, setting)
     endings = _resignation.checked(resign), _checked_length(max_moves, start, setting)
-    job = Job(setting, agent, start, inputs.seed(seed), *endings)
+    seed = None if seed is None else inputs.seed(seed)
     roster = Roster(setting, start if isinstance(start, list) else ())
     agent._player(roster)
     parallel = roster.games_in_play(parallel, programs=1)
@@ -80,12 +81,16 @@ def generate(
         roster, wanted if positions is None else 0, parallel, threads, executor
     )
 
-    with writing(path, job.settings()) as writer:
-        plan = Plan(writer, job.settings(), unit, wanted, shard_games)
-        with progress_bar(wanted, unit[:-1], progress, min(plan.done, wanted)) as bar:
-            run, interrupt = _Run(job, plan, parallel, bar), None
+    with writing(path) as writer:
+        seed = inputs.seed(writer.stored_settings.get("seed") if seed is None else seed)
+        job = Job(setting, agent, start, seed, *endings, wanted={unit: wanted})
+        answers = answers_of(roster, parallel, asks_agents=path is not None)
+        job = replace(job, settings=writer.adopt(job.described() | {ANSWERS: answers}))
+        schedule = Schedule(writer, job.settings, unit, wanted, shard_games)
+        with progress_bar(wanted, unit[:-1], progress, min(schedule.done, wanted)) as bar:
+            run, interrupt = _Run(job, schedule, parallel, bar), None
             try:
-                while not plan.is_met:
+                while not schedule.is_met:
                     if executor is None:
                         run.here(threads)
                     else:
@@ -93,7 +98,7 @@ def generate(
             except KeyboardInterrupt:
                 interrupt = KeyboardInterrupt(_what_is_kept(writer, path))
             finally:
-                bar.n = min(plan.done, wanted)
+                bar.n = min(schedule.done, wanted)
     if interrupt:
         raise interrupt  # From here, so that its traceback is short.
     data = Dataset._of(writer.shards)
@@ -138,73 +143,40 @@ def _what_is_kept(writer: Writer, path: str | os.PathLike[str] | None) -> str:
 
 @dataclass(frozen=True)
 class _Run:
-    """Plays the games that `plan` lacks. The bar counts games that have ended."""
+    """Plays the games that `schedule` lacks. The bar counts games that have ended."""
 
     job: Job
-    plan: Plan
+    schedule: Schedule
     parallel: int
     bar: Any
 
     def here(self, threads: int | None) -> None:
-        plan, missing = self.plan, self.plan.missing()
-        gathered = Gathering(plan.cuts(missing), self.job.settings())
+        schedule, missing = self.schedule, self.schedule.missing()
+        builder = ShardBuilder(schedule.cuts(missing), self.job)
 
         def take(games: list[_core.FinishedGame]) -> bool:
-            gathered.add(games)
-            for data in gathered.shards():
-                plan.keep(data)
-            if plan.would_be_met(gathered.ready_positions):
-                for data in gathered.beginning():
-                    plan.keep(data)
-            ended = len(games) if plan.by_games else sum(game.positions for game in games)
-            self.bar.update(min(ended, plan.wanted - self.bar.n))
-            return not plan.is_met
+            builder.add(games)
+            for data in builder.shards():
+                schedule.keep(data)
+            if schedule.would_be_met(builder.ready_positions):
+                for data in builder.beginning():
+                    schedule.keep(data)
+            ended = len(games) if schedule.by_games else sum(game.positions for game in games)
+            self.bar.update(min(ended, schedule.wanted - self.bar.n))
+            return not schedule.is_met
 
         try:
             self.job.play(missing, take, self.parallel, threads)
         except KeyboardInterrupt:
-            for data in gathered.beginning():
-                plan.keep(data)
+            for data in builder.beginning():
+                schedule.keep(data)
             raise
 
     def on(self, executor: Executor, threads: int) -> None:
-        """A task that fails is run again; if the executor breaks, here."""
-        plan, is_broken = self.plan, False
-
-        def submit(games: range, attempt: int) -> Future[bytes]:
-            try:
-                return executor.submit(self.job.shard, games, self.parallel, threads, attempt)
-            except BrokenExecutor as error:
-                (failed := Future[bytes]()).set_exception(error)
-                return failed
-
-        def result(games: range, future: Future[bytes]) -> bytes:
-            nonlocal is_broken
-            attempt = 0
-            while True:
-                try:
-                    return future.result()
-                except BrokenExecutor as error:
-                    if not is_broken:
-                        logging.getLogger("gomokit").warning("going on in this process: %s", error)
-                    is_broken = True
-                    return self.job.shard(games, self.parallel, threads)
-                except (Exception, CancelledError):
-                    if (attempt := attempt + 1) == _ATTEMPTS:
-                        raise
-                    future = submit(games, attempt)
-
-        tasks: deque[tuple[range, Future[bytes]]] = deque()
-        cuts = plan.cuts(plan.missing())
-        try:
-            while not plan.is_met:
-                more = islice(cuts, _MOST_TASKS - len(tasks))
-                tasks.extend((games, submit(games, 0)) for games in more)
-                if not tasks:
+        schedule, play = self.schedule, partial(self.job.shard, self.parallel, threads)
+        with closing(results_in_order(executor, play, schedule.cuts(schedule.missing()))) as shards:
+            for data in shards:
+                schedule.keep(data)
+                self.bar.update(min(schedule.done, schedule.wanted) - self.bar.n)
+                if schedule.is_met:
                     return
-                plan.keep(result(*tasks[0]))
-                tasks.popleft()
-                self.bar.update(min(plan.done, plan.wanted) - self.bar.n)
-        finally:
-            for _, future in tasks:
-                future.cancel()

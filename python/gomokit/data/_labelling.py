@@ -10,8 +10,7 @@ import numpy as np
 
 from gomokit._arrays.batch import evaluate
 from gomokit._core import Board, IllegalMoveError
-from gomokit._support.setting import Setting
-from gomokit.agents._agent import Choice, LibraryAgent, Roster, one_hot_choices
+from gomokit.agents._agent import Choice, LibraryAgent, one_hot_choices
 from gomokit.data._table import Labels, labels_of
 from gomokit.records import Game
 
@@ -24,14 +23,12 @@ class Labeller:
     """Without an agent, the policy is the move that was played. The bar counts games."""
 
     agent: LibraryAgent | None
+    fills_a_device: bool
     threads: int | None
     bar: Any
 
     def labels(self, games: list[Game], plies: list[list[int]]) -> Labels:
-        roster = Roster(Setting.of(games[0]))
-        if self.agent:
-            self.agent._player(roster)
-        least = _DEVICE_POSITIONS if roster.fills_a_device else 0
+        least = _DEVICE_POSITIONS if self.fills_a_device else 0
         choices: list[Choice] = []
         waiting: list[tuple[Board, str | None]] = []
         for number, (game, wanted) in enumerate(zip(games, plies, strict=True), 1):

@@ -5,14 +5,12 @@ from __future__ import annotations
 import logging
 import sys
 from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gomokit._support import inputs
-
-if TYPE_CHECKING:
-    from gomokit.data._dataset import Dataset
+from gomokit.data._dataset import Dataset
 
 # The games whose number is a multiple of this never resign.
 PLAYED_OUT = 10

@@ -16,7 +16,7 @@ from gomokit.data._table import unnested
 _USUAL_LENGTH = 30
 
 
-class Plan:
+class Schedule:
     """Shards are kept in order, so the dataset is always the first games of one endless series,
     whatever plays them and however often it is stopped."""
 
@@ -70,6 +70,8 @@ class Plan:
         if not self.by_games and shard.first >= self._end and shard.positions >= lacking:
             table = shard.table()
             games = np.searchsorted(unnested(table["plies"])[1], lacking)
-            data = encode(table.slice(0, games), self._settings, engine=shard.engine)
+            data = encode(
+                table.slice(0, games), self._settings, engine=shard.engine, wanted=shard.wanted
+            )
         shard = self._writer.add(data)
         self._games, self._positions = self._games + shard.games, self._positions + shard.positions

@@ -10,15 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from gomokit._support import inputs
-from gomokit.data._parts import Part
-from gomokit.data._shard import DatasetError, Piece, joint_engine
+from gomokit.data._shard import DatasetError, PendingShard, joint_engine
+from gomokit.data._views import ShardView, Views
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from gomokit.data._dataset import Dataset
-
-# Reading a shard has a fixed cost, so small parts are stored together until they hold this many.
+# Reading a shard has a fixed cost, so small views are stored together until they hold this many.
 _SHARD_POSITIONS = 8192
 _REORDERED_GAMES = 256
 
@@ -43,79 +41,69 @@ def places(kind: str, indices: Any, count: int) -> NDArray[np.int64]:
     return found % count
 
 
-def merged(members: list[Dataset]) -> tuple[list[Part], dict[str, Any]]:
-    """The parts of all of them, each one's games numbered on from the last one's, and the settings
-    that they share."""
-    if not members:
-        raise DatasetError("the list of datasets is empty")
-    first, used = members[0], 0
-    parts: list[Part] = []
-    for place, data in enumerate(members):
-        if (data.rule, data.size) != (first.rule, first.size):
+def position_mask(mask: Any, count: int) -> NDArray[np.bool_]:
+    array = inputs.as_array("the mask", mask)
+    if array.dtype != bool:
+        raise TypeError(f"a mask must hold True or False for each position, not {array.dtype}")
+    if array.shape != (count,):
+        raise ValueError(f"the mask has shape {array.shape}, but there are {count:,} positions")
+    return array
+
+
+def merged(members: list[list[ShardView]]) -> list[ShardView]:
+    """The views of all the datasets, each one's games numbered on from the last one's."""
+
+    def kind(views: list[ShardView]) -> str:
+        settings, columns = views[0].shard.settings, views[0].shard.columns
+        own = f" with the columns {columns}" if columns else ""
+        return f"{settings['rule']} on size {settings['size']}{own}"
+
+    views: list[ShardView] = []
+    used = 0
+    for place, member in enumerate(members):
+        if kind(member) != kind(members[0]):
             raise DatasetError(
-                f"dataset {place} is {data.rule} on size {data.size}, but the first is "
-                f"{first.rule} on size {first.size}; a dataset has one rule and size"
+                f"dataset {place} is {kind(member)}, but the first is {kind(members[0])}; "
+                "a dataset has one rule and size, and one set of columns"
             )
-        shifted = [part._replace(shift=part.shift + used) for part in data._parts]
-        used = max(part.shift + part.shard.numbers_used for part in shifted)
-        parts += shifted
-    shared = {
-        name: value
-        for name, value in first.settings.items()
-        if all((name, value) in data.settings.items() for data in members)
-    }
-    return parts, shared
+        shifted = [view._replace(shift=view.shift + used) for view in member]
+        used = max(view.shift + view.shard.numbers_used for view in shifted)
+        views += shifted
+    return views
 
 
-def masked(parts: list[Part], mask: NDArray[np.bool_]) -> list[Part]:
-    """`mask` has an item for each game."""
-    masks = np.split(mask, np.cumsum([part.games for part in parts])[:-1])
-    return [part.only(kept) for part, kept in zip(parts, masks, strict=True)]
-
-
-def reordered(parts: list[Part], wanted: NDArray[np.int64]) -> Iterator[Piece]:
+def reordered(views: Views, wanted: NDArray[np.int64]) -> Iterator[PendingShard]:
     """The games at the places `wanted`, for which each shard is read once."""
-    mask = np.zeros(sum(part.games for part in parts), bool)
+    mask = np.zeros(views.game_starts[-1], bool)
     mask[wanted] = True
-    held = [part for part in masked(parts, mask) if part.games]
-    table = pa.concat_tables(part.table() for part in held).combine_chunks()
-    engines = [part.shard.engine for part in held for _ in range(part.games)]
+    held = [view for view in views.only(mask) if view.games]
+    table = pa.concat_tables(view.table() for view in held).combine_chunks()
+    engines = [view.shard.engine for view in held for _ in range(view.games)]
     rows = mask.cumsum()[wanted] - 1
     for some in np.split(rows, range(_REORDERED_GAMES, len(rows), _REORDERED_GAMES)):
-        yield Piece(table.take(some), joint_engine(engines[row] for row in some))
+        yield PendingShard(table.take(some), joint_engine(engines[row] for row in some))
 
 
-def without_positions(parts: list[Part], of: list[Part]) -> list[Part]:
-    """`parts` without the positions that are labelled in `of` too, up to symmetry."""
-    keys = [_keys(part) for part in parts]
-    distinct = np.unique(np.concatenate(keys))
-    if not len(distinct):
-        return parts
+def without_positions(views: Views, of: Views) -> list[ShardView]:
+    """`views` without the positions that are labelled in `of` too, up to symmetry."""
+    distinct, places = np.unique(views.keys(), return_inverse=True)
     is_shared = np.zeros(len(distinct), bool)
-    for others in map(_keys, of):
+    for shard in of.each_decoded() if len(distinct) else ():
+        others = shard.own(shard.games.canonical_keys())
         nearest = distinct.searchsorted(others).clip(max=len(distinct) - 1)
         is_shared[nearest[distinct[nearest] == others]] = True
-    masks = [~is_shared[distinct.searchsorted(own)] for own in keys]
-    pairs = zip(parts, masks, strict=True)
-    return [part if kept.all() else part.only_positions(kept) for part, kept in pairs]
+    return views.only_positions(~is_shared[places])
 
 
-def _keys(part: Part) -> NDArray[np.uint64]:
-    if not part.positions:
-        return np.zeros(0, np.uint64)
-    decoded = part.decoded()
-    return decoded.own(decoded.games.canonical_keys())
-
-
-def pieces(parts: list[Part]) -> Iterator[Piece]:
+def pending_shards(views: list[ShardView]) -> Iterator[PendingShard]:
     """The games, in tables of a shard's size."""
-    held = (part for part in parts if part.games)
-    for engine, alike in groupby(held, lambda part: part.shard.engine):
+    held = (view for view in views if view.games)
+    for engine, alike in groupby(held, lambda view: view.shard.engine):
         tables, positions = [], 0
-        for part in alike:
-            tables.append(part.table())
-            if (positions := positions + part.positions) >= _SHARD_POSITIONS:
-                yield Piece(pa.concat_tables(tables), engine)
+        for view in alike:
+            tables.append(view.table())
+            if (positions := positions + view.positions) >= _SHARD_POSITIONS:
+                yield PendingShard(pa.concat_tables(tables), engine)
                 tables, positions = [], 0
         if tables:
-            yield Piece(pa.concat_tables(tables), engine)
+            yield PendingShard(pa.concat_tables(tables), engine)

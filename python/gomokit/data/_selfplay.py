@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import copy
 import hashlib
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from gomokit import _core
@@ -29,8 +28,11 @@ class Job:
     resign: float | None
     max_moves: int | None
     played_out: int = PLAYED_OUT
+    # What the headers of its shards say: their settings, and how much the call is to make.
+    settings: dict[str, Any] = field(default_factory=dict)
+    wanted: dict[str, int] = field(default_factory=dict)
 
-    def settings(self) -> dict[str, Any]:
+    def described(self) -> dict[str, Any]:
         opening = self.opening
         if isinstance(opening, list):
             listed = [(board.start.key, board.moves) for board in opening]
@@ -38,9 +40,7 @@ class Job:
             opening = f"list of {len(listed)}, {digest[:16]}"
         settings = {**self.setting._asdict(), "seed": self.seed, "opening": opening}
         settings |= {"resign": self.resign, "max_moves": self.max_moves}
-        # As they come back from a shard, so that the two compare equal.
-        stored: dict[str, Any] = json.loads(json.dumps(settings | described(self.player)))
-        return stored
+        return settings | described(self.player)
 
     def play(
         self,
@@ -62,24 +62,23 @@ class Job:
         host = SeriesHost(roster.evaluate, ask, take, parallel, threads or roster.threads)
         _core.play_itself(player, self, [(part.start, part.stop) for part in games], host)
 
-    def shard(self, games: range, parallel: int, threads: int | None, attempt: int = 0) -> bytes:
-        """An executor's task. `attempt` only tells a retry from the task that was lost, for
-        executors that remember results."""
-        gathered = Gathering([games], self.settings())
+    def shard(self, parallel: int, threads: int | None, games: range) -> bytes:
+        """An executor's task."""
+        builder = ShardBuilder([games], self)
 
         def take(ended: list[_core.FinishedGame]) -> bool:
-            gathered.add(ended)
+            builder.add(ended)
             return True
 
         self.play([games], take, parallel, threads)
-        return next(gathered.shards())
+        return next(builder.shards())
 
 
-class Gathering:
+class ShardBuilder:
     """Games that have ended, each kept until those before it have ended too."""
 
-    def __init__(self, cuts: Iterable[range], settings: dict[str, Any]) -> None:
-        self._cuts, self._settings = iter(cuts), settings
+    def __init__(self, cuts: Iterable[range], job: Job) -> None:
+        self._cuts, self._job = iter(cuts), job
         self._ended: dict[int, _core.FinishedGame] = {}
         # The next shard: its games so far, and the numbers of the rest.
         self._ready: list[_core.FinishedGame] = []
@@ -105,4 +104,5 @@ class Gathering:
         if games:
             boards, results = [game.board for game in games], [game.result for game in games]
             labels = Labels(**_core.labels_of_games(games))
-            yield encode(table_of(boards, results, labels, games[0].number), self._settings)
+            table = table_of(boards, results, labels, games[0].number)
+            yield encode(table, self._job.settings, wanted=self._job.wanted)

@@ -9,33 +9,38 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gomokit import _core
-from gomokit._core import VERSION, Board, CheckedGames
-from gomokit.data._table import FORMAT_1_COLUMNS, SCHEMA, START_COLUMNS, checked, label_count
+from gomokit._core import VERSION, CheckedGames
+from gomokit._support.setting import Setting
+from gomokit._support.stored import stored
+from gomokit.data import _columns
+from gomokit.data._table import SCHEMA, USUAL_VALUES, checked, label_count
 
-FORMAT = 2
+FORMAT = 3
 _KEY = b"gomokit"
-_FORMAT_1_ENGINE = "that of format 1"
-_FORMAT_2_FACTS = "engine", "sequel", "highest_number"
+# The fields of a header that format 1, or formats 1 and 2, lack.
+_LATER_FACTS = "engine", "sequel", "highest_number", "wanted", "columns"
 _PLIES = pa.schema([SCHEMA.field("plies")])
 _DAMAGE = pa.ArrowException, OSError, ValueError, TypeError, LookupError, OverflowError
 
 # Whether more shards follow: "optional" in self-play, which can always be extended.
 Sequel: TypeAlias = Literal["optional", "required", "none"]
+_Item = TypeVar("_Item")
 
 
+@stored()
 class DatasetError(ValueError):
     """A dataset that is damaged, too new, in use, or made with other settings."""
 
 
-class Piece(NamedTuple):
-    """The games of a shard to be, and the engine that they were made with, if any."""
+class PendingShard(NamedTuple):
+    """Games to store together, and the engine that they were made with, if any."""
 
     table: pa.Table
     engine: str | None
@@ -44,33 +49,36 @@ class Piece(NamedTuple):
 @dataclass(frozen=True)
 class Shard:
     """What a file says about itself. `source` is its path, or its bytes. `first` counts the games
-    in the shards before it. The defaults are those of format 1."""
+    in the shards before it. The defaults are those of the formats that lack a field."""
 
     source: Path | bytes = field(repr=False)
     settings: dict[str, Any]
     first: int
     games: int
     positions: int
-    engine: str | None = _FORMAT_1_ENGINE
+    format: int = 1
+    engine: str | None = "that of format 1"
     sequel: Sequel = "optional"
     highest_number: int | None = None
-    header: bytes | None = field(default=None, repr=False)
+    # The "games" or "positions" that the call which wrote it was to reach.
+    wanted: dict[str, int] = field(default_factory=dict)
+    columns: _columns.Layouts = field(default_factory=dict)
+    # The CRC-32 of the file when it was opened.
+    digest: int | None = None
 
     @classmethod
     def open(cls, source: Path | bytes) -> Shard:
-        with _reading(source) as file:
+        with _reading(source) as (file, digest):
             header, games = _checked_header(file, source), file.metadata.num_rows
             settings, positions = header["settings"], int(header["positions"])
-            Board(rule=settings["rule"], size=settings["size"])
+            Setting.checked(settings["rule"], settings["size"])
             # The footer counts plies too, but asking for that aborts pyarrow if it is damaged.
             plies = file.read(["plies"], use_threads=False).cast(_PLIES)
             if not games or (header.get("games", games), positions) != (games, label_count(plies)):
                 raise ValueError("it does not hold the games and positions that it lists")
-            facts = {name: header[name] for name in _FORMAT_2_FACTS if header["format"] > 1}
-            text = file.metadata.metadata[_KEY]
-            return cls(
-                source, settings, int(header["first"]), games, positions, **facts, header=text
-            )
+            facts = {name: header[name] for name in _LATER_FACTS if name in header}
+            counts = int(header["first"]), games, positions
+            return cls(source, settings, *counts, header["format"], **facts, digest=digest)
 
     @property
     def name(self) -> str:
@@ -83,16 +91,15 @@ class Shard:
 
     def read(self) -> tuple[pa.Table, CheckedGames]:
         """Its games in both forms, once they have passed every check."""
-        with _reading(self.source) as file:
-            if self.header not in (None, (file.metadata.metadata or {}).get(_KEY)):
-                raise DatasetError(f"{self.source!s} has changed since the dataset was opened")
+        with _reading(self.source, self.digest) as (file, _):
             table = file.read(use_threads=False)
-            if self.highest_number is None and table.column_names == list(FORMAT_1_COLUMNS):
-                for name, usual in START_COLUMNS.items():
-                    table = table.append_column(name, pa.repeat(usual, table.num_rows))
-            if table.schema != SCHEMA:
-                table = table.select(SCHEMA.names).cast(SCHEMA)
-            games = checked(table, self.settings["rule"], self.settings["size"])
+            for name in USUAL_VALUES.keys() - table.column_names if self.format < FORMAT else ():
+                table = table.append_column(name, pa.repeat(USUAL_VALUES[name], table.num_rows))
+            if table.schema != (
+                schema := _columns.schema(self.columns) if self.columns else SCHEMA
+            ):
+                table = table.select(schema.names).cast(schema)
+            games = checked(table, Setting(self.settings["rule"], self.settings["size"]))
             if len(games) != self.positions or not self._has_numbers(table["game"].to_numpy()):
                 raise ValueError("it does not hold the games and positions that it lists")
             return table, games
@@ -120,6 +127,8 @@ def encode(table: pa.Table, settings: dict[str, Any], **facts: Any) -> bytes:
         "engine": engine_of(settings),
         "sequel": "optional",
         "highest_number": int(numbers.max()),
+        "wanted": {},
+        "columns": _columns.layouts(table),
         **facts,
     }
     header["checksum"] = _checksum(header)
@@ -132,22 +141,26 @@ def encode(table: pa.Table, settings: dict[str, Any], **facts: Any) -> bytes:
 
 
 def encode_whole(
-    pieces: Iterable[Piece], settings: dict[str, Any], is_run: bool = False
+    pieces: Iterable[PendingShard], settings: dict[str, Any], run_games: int = 0
 ) -> Iterator[bytes]:
-    """The shards of a dataset that nothing is added to, unless it `is_run` of self-play."""
+    """The shards of a dataset that nothing is added to, or of a run of so many self-play games."""
     first = 0
-    for piece, following in pairwise(chain(pieces, [None])):
-        assert piece is not None
-        sequel = "optional" if is_run else "none" if following is None else "required"
-        yield encode(piece.table, settings, first=first, engine=piece.engine, sequel=sequel)
+    for piece, is_last in marking_last(pieces):
+        facts: dict[str, Any] = {"sequel": "none" if is_last else "required"}
+        facts = {"wanted": {"games": run_games}} if run_games else facts
+        yield encode(piece.table, settings, first=first, engine=piece.engine, **facts)
         first += piece.table.num_rows
+
+
+def marking_last(items: Iterable[_Item]) -> Iterator[tuple[_Item, bool]]:
+    pairs: Iterable[tuple[Any, Any]] = pairwise(chain(items, [None]))
+    return ((item, following is None) for item, following in pairs)
 
 
 def engine_of(settings: dict[str, Any]) -> str:
     """The name for games that are labelled here, with these settings."""
     name, weights = _core.engine_name(settings["rule"]), settings.get("player weights")
-    # An engine's are a digest, and a pool's its members' chances.
-    return f"{name}, replaced by {weights}" if isinstance(weights, str) else name
+    return f"{name}, replaced by {weights}" if weights else name
 
 
 def joint_engine(engines: Iterable[str | None]) -> str | None:
@@ -180,16 +193,21 @@ def _checked_header(file: pq.ParquetFile, source: Path | bytes) -> dict[str, Any
 
 
 @contextmanager
-def _reading(source: Path | bytes) -> Iterator[pq.ParquetFile]:
+def _reading(
+    source: Path | bytes, expected_digest: int | None = None
+) -> Iterator[tuple[pq.ParquetFile, int]]:
     # Python opens the file, so that a path is never taken for a URL.
-    with pa.BufferReader(source) if isinstance(source, bytes) else source.open("rb") as stream:
-        try:
-            yield pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
-        except DatasetError:
-            raise
-        except _DAMAGE as error:
-            if isinstance(source, bytes):
-                raise DatasetError(f"these games cannot be stored: {error}") from None
-            raise DatasetError(
-                f"{source} is damaged ({error}); restore it, or delete it and generate again"
-            ) from None
+    data = source if isinstance(source, bytes) else source.read_bytes()
+    if expected_digest not in (None, digest := zlib.crc32(data)):
+        raise DatasetError(f"{source!s} has changed since the dataset was opened")
+    try:
+        stream = pa.BufferReader(data)
+        yield pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False), digest
+    except DatasetError:
+        raise
+    except _DAMAGE as error:
+        if isinstance(source, bytes):
+            raise DatasetError(f"these games cannot be stored: {error}") from None
+        raise DatasetError(
+            f"{source} is damaged ({error}); restore it, or delete it and generate again"
+        ) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from gomokit import _core
 from gomokit._core import Board, CheckedGames
+from gomokit._support.setting import Setting
 from gomokit.agents._agent import Choice
 from gomokit.records import Game
 from gomokit.records._notation import point_names
@@ -18,17 +20,17 @@ from gomokit.records._results import SIGN_RESULTS
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_LABEL_COLUMNS = {
+LABEL_COLUMNS = {
     "plies": pa.list_(pa.uint16()),
     "values": pa.list_(pa.float32()),
     "policy_actions": pa.list_(pa.list_(pa.uint16())),
     "policy_shares": pa.list_(pa.list_(pa.float32())),
 }
-FORMAT_1_COLUMNS = {
+_GAME_COLUMNS = {
     "game": pa.int64(),
     "result": pa.int8(),
     "moves": pa.list_(pa.uint16()),
-    **_LABEL_COLUMNS,
+    **LABEL_COLUMNS,
 }
 # Each with what it holds for a game from the empty board.
 START_COLUMNS = {
@@ -37,7 +39,12 @@ START_COLUMNS = {
     "start_to_move": pa.scalar(1, pa.int8()),
     "start_stones_left": pa.scalar(1, pa.uint8()),
 }
-SCHEMA = pa.schema(FORMAT_1_COLUMNS | {name: usual.type for name, usual in START_COLUMNS.items()})
+# What a record says about its game. "meta" is the rest of `Game.meta`, as JSON.
+_META_FIELDS = ["black", "white", "event"]
+_META_COLUMNS = dict.fromkeys([*_META_FIELDS, "meta"], pa.scalar(None, pa.string()))
+# Formats 1 and 2 lack some of these, and stand for their usual values.
+USUAL_VALUES = START_COLUMNS | _META_COLUMNS
+SCHEMA = pa.schema(_GAME_COLUMNS | {name: usual.type for name, usual in USUAL_VALUES.items()})
 
 # A ply has 16 bits. Only passes can make a game so long.
 MOST_MOVES = 65_535
@@ -72,68 +79,98 @@ def table_of(
     arrays = _core.game_arrays(boards)
     columns = {name: _lists(*one) if isinstance(one, list) else one for name, one in arrays.items()}
     columns |= {"game": np.arange(first, first + len(boards)), "result": results}
-    columns |= zip(_LABEL_COLUMNS, _label_columns(labels), strict=True)
+    columns |= _label_columns(labels) | dict.fromkeys(
+        _META_COLUMNS, pa.nulls(len(boards), pa.string())
+    )
     return pa.table([columns[name] for name in SCHEMA.names], schema=SCHEMA)
 
 
 def with_labels(table: pa.Table, labels: Labels) -> pa.Table:
-    return _with(table, dict(zip(_LABEL_COLUMNS, _label_columns(labels), strict=True)))
+    return replacing(table, _label_columns(labels))
 
 
-def with_numbers(table: pa.Table, numbers: NDArray[np.int64]) -> pa.Table:
-    return _with(table, {"game": numbers})
+def with_meta(table: pa.Table, metas: list[dict[str, str]]) -> pa.Table:
+    def text(value: object) -> str | None:
+        """A name may come from a file's name, whose bytes need not be text."""
+        return None if value is None else str(value).encode(errors="backslashreplace").decode()
+
+    others = [{k: v for k, v in meta.items() if k not in _META_FIELDS} for meta in metas]
+    columns = {name: [text(meta.get(name)) for meta in metas] for name in _META_FIELDS}
+    rest = [json.dumps(meta, default=str) if meta else None for meta in others]
+    return replacing(table, columns | {"meta": rest})
+
+
+def with_column(table: pa.Table, name: str, items: pa.Array) -> pa.Table:
+    """`items` has a row for each label. A column of that name is replaced."""
+    column = _lists(np.diff(unnested(table["plies"])[1]), items)
+    if name in table.column_names:
+        return table.set_column(table.column_names.index(name), name, column)
+    return table.append_column(name, column)
+
+
+def replacing(table: pa.Table, columns: dict[str, Any]) -> pa.Table:
+    arrays = [columns.get(name, table[name]) for name in table.column_names]
+    return pa.table(arrays, schema=table.schema)
 
 
 def keeping_labels(table: pa.Table, kept: NDArray[np.bool_]) -> pa.Table:
     """`kept` has an item for each label. Every game stays."""
     counts = np.diff(np.append(0, kept.cumsum())[unnested(table["plies"])[1]])
-    mask = pa.array(kept)
-    items = {name: unnested(table[name])[0].filter(mask) for name in _LABEL_COLUMNS}
-    return _with(table, {name: _lists(counts, rest) for name, rest in items.items()})
+    mask, names = pa.array(kept), [*LABEL_COLUMNS, *table.column_names[len(SCHEMA) :]]
+    items = {name: unnested(table[name])[0].filter(mask) for name in names}
+    return replacing(table, {name: _lists(counts, rest) for name, rest in items.items()})
 
 
 def label_count(table: pa.Table) -> int:
     return int(unnested(table["plies"])[1][-1])
 
 
-def games_in(table: pa.Table, rule: str, size: int) -> list[Game]:
-    names = dict(enumerate(point_names(size))) | {_PASS_CODE: "pass"}
-    columns = [table[name].to_pylist() for name in ("moves", "result", *START_COLUMNS)]
-    return [
-        Game(
-            rule,
-            size,
-            [names[code] for code in moves],
-            SIGN_RESULTS[result],
-            start=Board.from_stones(black, white, mover, rule, size, stones_left),
-        )
-        for moves, result, black, white, mover, stones_left in zip(*columns, strict=True)
-    ]
+def games_in(table: pa.Table, setting: Setting) -> list[Game]:
+    names = dict(enumerate(point_names(setting.size))) | {_PASS_CODE: "pass"}
+    rows, games = table.select(["moves", "result", *_META_COLUMNS]).to_pylist(), []
+    for row, start in zip(rows, starts_in(table, setting), strict=True):
+        meta = {name: row[name] for name in _META_FIELDS if row[name] is not None}
+        meta |= json.loads(row["meta"] or "{}")
+        moves = [names[code] for code in row["moves"]]
+        games.append(Game(*setting, moves, SIGN_RESULTS[row["result"]], meta, start=start))
+    return games
 
 
-def checked(table: pa.Table, rule: str, size: int) -> CheckedGames:
+def starts_in(table: pa.Table, setting: Setting) -> list[Board]:
+    rows = zip(*(table[name].to_pylist() for name in START_COLUMNS), strict=True)
+    return [Board.from_stones(b, w, mover, *setting, left) for b, w, mover, left in rows]
+
+
+def checked(table: pa.Table, setting: Setting) -> CheckedGames:
     """Raises a `ValueError` unless the moves are legal and the labels are possible."""
-    columns: dict[str, Any] = {}
-    for name, column in zip(SCHEMA.names, table.columns, strict=True):
-        array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        if name == "result":
-            # An unknown result comes out as NaN.
-            columns[name] = [array.to_numpy(zero_copy_only=False).astype(np.float32)]
-        else:
-            columns[name] = _levels(array, name)
-    for name in list(_LABEL_COLUMNS)[1:]:
+    own = table.column_names[len(SCHEMA) :]
+    columns = {name: _levels(table[name], name) for name in [*_GAME_COLUMNS, *START_COLUMNS, *own]}
+    for name in [*LABEL_COLUMNS, *own][1:]:
         if not np.array_equal(columns[name].pop(0), columns["plies"][0]):
             raise ValueError(f"its {name} do not fit its plies")
-    plain = {name: tuple(parts) if parts[1:] else parts[0] for name, parts in columns.items()}
-    return CheckedGames((rule, size), plain)
+    for text in table["meta"].drop_null().to_pylist():
+        if not isinstance(json.loads(text), dict):
+            raise ValueError("a game's meta is no JSON object")
+    arrays = {name: tuple(parts) if parts[1:] else parts[0] for name, parts in columns.items()}
+    return CheckedGames(setting, arrays)
 
 
-def _levels(array: pa.Array, name: str) -> list[NDArray[Any]]:
+def _levels(array: Any, name: str) -> list[NDArray[Any]]:
     """The offsets of each level of lists, and then the items."""
+    if isinstance(array, pa.ChunkedArray):
+        array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+    is_list = isinstance(array, pa.ListArray)
+    if name in ("result", "values") and not is_list:  # Only these may be unknown.
+        numbers = array.to_numpy(zero_copy_only=False).astype(np.float32, copy=False)
+        if np.isnan(numbers).sum() > array.null_count:
+            raise ValueError("the value is NaN, where one that is unknown is null")
+        return [numbers]
     if array.null_count:
         raise ValueError(f"there is a null among its {name}")
-    if not isinstance(array, pa.ListArray):
-        return [array.to_numpy()]
+    if isinstance(array, pa.FixedSizeListArray):
+        return _levels(array.flatten(), name)
+    if not is_list:
+        return [array.to_numpy(zero_copy_only=False)]
     offsets = array.offsets.to_numpy()
     return [offsets - offsets[0], *_levels(array.flatten(), name)]
 
@@ -145,13 +182,11 @@ def unnested(lists: Any) -> tuple[Any, NDArray[np.int64]]:
     return lists.flatten(), offsets - offsets[0]
 
 
-def _label_columns(labels: Labels) -> list[pa.ListArray]:
+def _label_columns(labels: Labels) -> dict[str, pa.ListArray]:
+    values = pa.array(labels.values, mask=np.isnan(labels.values))
     policies = [_lists(labels.widths, items) for items in (labels.actions, labels.shares)]
-    return [_lists(labels.counts, items) for items in (labels.plies, labels.values, *policies)]
-
-
-def _with(table: pa.Table, columns: dict[str, Any]) -> pa.Table:
-    return pa.table([columns.get(name, table[name]) for name in SCHEMA.names], schema=SCHEMA)
+    columns = [_lists(labels.counts, items) for items in (labels.plies, values, *policies)]
+    return dict(zip(LABEL_COLUMNS, columns, strict=True))
 
 
 def _lists(lengths: NDArray[np.int64], items: Any) -> pa.ListArray:

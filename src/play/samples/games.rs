@@ -35,7 +35,6 @@ pub struct Columns<'a> {
 }
 
 pub(super) struct Game {
-    pub number: i64,
     pub result: Option<i8>,
     pub moves: Range<u32>,
     /// Where its stones begin in each of [`Games::stones`].
@@ -67,6 +66,7 @@ pub struct Games {
     pub(super) policies: Vec<(Point, f32)>,
     /// The empty points that may not be played: forbidden ones, or all once the game is over.
     pub(super) barred: Vec<Point>,
+    has_set_up: bool,
 }
 
 fn refuse<T>(cause: impl ToString) -> Result<T, InvalidInput> {
@@ -105,6 +105,7 @@ impl Games {
             stones: Color::ALL.map(|_| Vec::with_capacity(moves / 2 + columns.numbers.len())),
             policies: Vec::with_capacity(columns.actions.items.len()),
             barred: Vec::new(),
+            has_set_up: false,
         };
         let mut board = Board::new(rule, size);
         for (row, number) in columns.numbers.iter().enumerate() {
@@ -118,9 +119,9 @@ impl Games {
         (self.rule, self.size)
     }
 
-    /// For each labelled position, its game's row and its value.
-    pub fn labels(&self) -> impl ExactSizeIterator<Item = (usize, f32)> {
-        self.labels.iter().map(|label| (label.game as usize, label.value))
+    /// Whether any game starts from other than the empty board.
+    pub const fn has_set_up(&self) -> bool {
+        self.has_set_up
     }
 
     /// The memory that it holds.
@@ -147,7 +148,6 @@ impl Games {
         };
         let (codes, first_move) = (columns.moves.get(row)?, self.moves.len());
         self.games.push(Game {
-            number: columns.numbers[row],
             result,
             moves: first_move as u32..(first_move + codes.len()) as u32,
             first_stones: [0, 1].map(|color| self.stones[color].len() as u32),
@@ -204,6 +204,7 @@ impl Games {
         let stones_left = *found(columns.start_stones_left.get(row))?;
         let turn = self.rule.turn_with(mover, stones_left.into())?;
         board.copy_from(&Board::from_stones(self.rule, stones, turn)?);
+        self.has_set_up |= !board.is_played_from_empty();
         Ok(())
     }
 

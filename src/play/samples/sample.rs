@@ -21,6 +21,7 @@ pub enum Extra {
     Move,
     NextMove,
     MovesLeft,
+    /// The row of the game in its shard.
     Game,
     Ply,
 }
@@ -65,6 +66,12 @@ impl Games {
         Some(Sample { games: self, label, turned: symmetry.table(self.size) })
     }
 
+    /// Every labelled position, as it was played.
+    pub fn samples(&self) -> impl ExactSizeIterator<Item = Sample<'_>> {
+        let turned = Symmetry::IDENTITY.table(self.size);
+        self.labels.iter().map(move |label| Sample { games: self, label, turned })
+    }
+
     /// For each labelled position, a key that is the same under all symmetries.
     pub fn canonical_keys(&self) -> Vec<u64> {
         let mut grid = vec![0; self.size.area()];
@@ -74,19 +81,23 @@ impl Games {
                 Position { stones, rule: self.rule, turn: sample.label.turn, moves: &[] };
             position.canonical_key()
         };
-        (0..).map_while(|index| self.sample(index, Symmetry::IDENTITY)).map(key).collect()
+        self.samples().map(key).collect()
     }
 }
 
 impl Sample<'_> {
+    pub const fn mover(&self) -> Color {
+        self.label.turn.color
+    }
+
     pub const fn value(&self) -> f32 {
         self.label.value
     }
 
-    /// The game's result for the mover, or the value where no result is known.
+    /// The game's result for the mover, or NaN if it is unknown.
     pub fn outcome(&self) -> f32 {
         let sign = self.label.turn.color.sign();
-        self.game().result.map_or(self.label.value, |result| (result * sign).into())
+        self.game().result.map_or(f32::NAN, |result| (result * sign).into())
     }
 
     pub fn extra(&self, extra: Extra) -> i64 {
@@ -99,7 +110,7 @@ impl Sample<'_> {
             Extra::Move => action(0),
             Extra::NextMove => action(1),
             Extra::MovesLeft => to_come.len() as i64,
-            Extra::Game => self.game().number,
+            Extra::Game => self.label.game.into(),
             Extra::Ply => self.label.ply.into(),
         }
     }
@@ -137,7 +148,7 @@ impl Sample<'_> {
 
     /// The game's moves before the position and from it on, as they are stored.
     #[inline(always)]
-    fn moves(&self) -> (&[Move], &[Move]) {
+    pub fn moves(&self) -> (&[Move], &[Move]) {
         part(&self.games.moves, &self.game().moves).split_at(self.label.ply.into())
     }
 
