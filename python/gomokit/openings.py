@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gomokit._support import starts
+from gomokit._support import inputs, starts
 from gomokit._support.setting import Setting
 
 __all__ = ["RENJU", "RENJU_NAMES", "balanced"]
@@ -40,5 +40,7 @@ def balanced(
     >>> len(balanced(4, "renju"))
     4
     """
-    boards = starts.balanced(count, Setting.checked(rule, size), seed, threads)
+    boards = starts.drawn(
+        "balanced", count, Setting.checked(rule, size), "any", inputs.seed(seed), threads
+    )
     return [" ".join(board.moves) for board in boards]

@@ -1,7 +1,5 @@
 //! Applying a function of a position to many, on several threads.
 
-use std::sync::Arc;
-
 use ndarray::{ArrayView1, ArrayView3, ArrayViewMut2, Axis};
 
 use crate::game::{Board, Color, Position, Rule, Stones, Turn};
@@ -18,7 +16,7 @@ pub enum Positions<'a> {
         cells: ArrayView3<'a, i8>,
         movers: Option<ArrayView1<'a, i8>>,
     },
-    Boards(&'a [Arc<Board>]),
+    Boards(&'a [&'a Board]),
 }
 
 impl Positions<'_> {

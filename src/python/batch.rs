@@ -8,10 +8,12 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arrays::{PlaneType, rows, writable};
+use super::boards;
 use super::convert::{self, Integer};
+use super::env::Games;
 use super::signals::Signals;
 use crate::game::renju::Fouls;
-use crate::game::{Board, Color, Position, Rule};
+use crate::game::{Board, Color, Position, Rule, Setting};
 use crate::grid::Size;
 use crate::grid::cells::Cell;
 use crate::patterns::shapes::{self, Shape};
@@ -34,6 +36,8 @@ enum Source {
     /// The cells, and the movers' signs if they were given.
     Grids(Py<PyArray3<i8>>, Option<Py<PyArray1<i8>>>),
     Boards(Vec<Arc<Board>>),
+    /// The boards of an environment, which are read where they lie.
+    Games(Py<Games>),
 }
 
 /// What a batch function needs for each position.
@@ -65,23 +69,32 @@ impl Batch {
     ) -> PyResult<()> {
         let (py, &Self { rule, size, count, .. }) = (out.py(), self);
         let mut out = writable::<T>(out, count * job.cells)?;
-        let (grids, signs);
-        let positions = match &self.source {
+        let workers = Workers::new(self.threads, count, job.nanos);
+        let out = rows(&mut out, count, job.cells);
+        let (is_interrupted, poll) = (|| signals.is_raised(), || signals.poll());
+        let fill = |positions: Positions<'_>| {
+            py.detach(|| {
+                positions.fill(&workers, out, job.needs_mover, &write, is_interrupted, poll)
+            })
+        };
+        match &self.source {
             Source::Grids(cells, movers) => {
-                grids = cells.bind(py).try_readonly()?;
-                signs = movers.as_ref().map(|signs| signs.bind(py).try_readonly()).transpose()?;
+                let grids = cells.bind(py).try_readonly()?;
+                let signs =
+                    movers.as_ref().map(|signs| signs.bind(py).try_readonly()).transpose()?;
                 let (cells, movers) = (grids.as_array(), signs.as_ref().map(|s| s.as_array()));
                 if cells.dim() != (count, size.side(), size.side()) || !cells.is_standard_layout() {
                     return Err(PyValueError::new_err("the grids changed shape during the call"));
                 }
-                Positions::Grids { rule, size, cells, movers }
+                fill(Positions::Grids { rule, size, cells, movers })
             }
-            Source::Boards(boards) => Positions::Boards(boards),
-        };
-        let workers = Workers::new(self.threads, count, job.nanos);
-        let out = rows(&mut out, count, job.cells);
-        let (is_interrupted, poll) = (|| signals.is_raised(), || signals.poll());
-        py.detach(|| positions.fill(&workers, out, job.needs_mover, &write, is_interrupted, poll))
+            Source::Boards(boards) => {
+                fill(Positions::Boards(&boards.iter().map(|board| &**board).collect::<Vec<_>>()))
+            }
+            Source::Games(games) => {
+                games.get().with_boards(|boards| fill(Positions::Boards(boards)))
+            }
+        }
     }
 
     fn job(&self, cells: usize, nanos_for_15x15: usize) -> Job {
@@ -132,9 +145,22 @@ impl Batch {
         rule: Option<Rule>,
         threads: Option<Integer>,
     ) -> PyResult<Self> {
-        let (boards, threads) = (convert::boards(boards)?, convert::threads(threads)?);
-        let (rule, size) = convert::common_setting(rule, &boards)?;
+        let (boards, threads) = (boards::shared(boards)?, convert::threads(threads)?);
+        let Setting { rule, size } = boards::common_setting(rule, &boards)?;
         Ok(Self { count: boards.len(), source: Source::Boards(boards), rule, size, threads })
+    }
+
+    #[staticmethod]
+    fn of_games(games: Py<Games>, threads: Option<Integer>) -> PyResult<Self> {
+        let about = |boards: &[&Board]| Ok((Setting::of(boards[0]), boards.len()));
+        let (Setting { rule, size }, count) = games.get().with_boards(about)?;
+        Ok(Self {
+            source: Source::Games(games),
+            rule,
+            size,
+            count,
+            threads: convert::threads(threads)?,
+        })
     }
 
     #[getter]

@@ -1,6 +1,5 @@
 //! Reading Python arguments strictly: nothing is rounded, wrapped or guessed.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use numpy::PyUntypedArray;
@@ -8,13 +7,10 @@ use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyInt, PyList, PyString, PyTuple};
 
-use super::board::PyBoard;
-use super::signals::no_memory;
-use crate::game::{Board, Color, Move, Rule, Setting, TypedMoves};
+use crate::game::{Color, Move, Rule, Setting, TypedMoves};
 use crate::grid::{BadPoint, Point, Size};
 use crate::patterns::Planes;
-use crate::play::opening::Opening;
-use crate::runtime::{InvalidInput, by_name, excerpt};
+use crate::runtime::{InvalidInput, Limits, by_name, excerpt};
 
 const MOST_PLANES: usize = 10_000;
 
@@ -214,52 +210,8 @@ pub fn planes(rule: Rule, planes: Option<&Bound<'_, PyAny>>) -> PyResult<Planes>
     Ok(Planes::named(&names, rule)?)
 }
 
-/// The boards as they are now. The caller's stay free to use while the GIL is released.
-pub fn boards(boards: &Bound<'_, PyAny>) -> PyResult<Vec<Arc<Board>>> {
-    let mut shared = Vec::new();
-    for item in boards.try_iter().map_err(|_| wrong_type("a Board or Boards", boards))? {
-        let (item, index) = (item?, shared.len());
-        let expected = |_| wrong_type(&format!("a Board as position {index}"), &item);
-        shared.try_reserve(1).map_err(|_| no_memory(index, "boards"))?;
-        shared.push(Arc::clone(&item.cast::<PyBoard>().map_err(expected)?.try_borrow()?.0));
-    }
-    Ok(shared)
-}
-
-/// The rule and size that all of `boards` must have.
-pub fn common_setting(mut rule: Option<Rule>, boards: &[Arc<Board>]) -> PyResult<(Rule, Size)> {
-    let mut size = None;
-    for (index, board) in boards.iter().enumerate() {
-        let (rule, size) = (*rule.get_or_insert(board.rule()), *size.get_or_insert(board.size()));
-        if (board.rule(), board.size()) != (rule, size) {
-            return Err(PyValueError::new_err(format!(
-                "position {index} is {} on {}, but the batch is {} on {size}",
-                board.rule().name(),
-                board.size(),
-                rule.name()
-            )));
-        }
-    }
-    let rule = rule.unwrap_or(Rule::Freestyle);
-    Ok((rule, size.map_or_else(|| rule.size(None), Ok)?))
-}
-
-/// A number of random stones, a list of boards, or any text for balanced ones.
-pub fn opening(Setting { rule, size }: Setting, opening: &Bound<'_, PyAny>) -> PyResult<Opening> {
-    if opening.is_instance_of::<PyString>() {
-        return Ok(Opening::Balanced);
-    }
-    Ok(match opening.is_instance_of::<PyList>() {
-        true => Opening::listed(boards(opening)?.into_iter().map(Arc::unwrap_or_clone).collect())?,
-        false => Opening::random(rule, size, opening.extract::<Integer>()?.0)?,
-    })
-}
-
 /// The limits of a search.
-pub fn limits(
-    nodes: Option<Integer>,
-    seconds: Option<f64>,
-) -> PyResult<(Option<u64>, Option<Duration>)> {
+pub fn limits(nodes: Option<Integer>, seconds: Option<f64>) -> PyResult<Limits> {
     let nodes = nodes.map(|nodes| positive("nodes", nodes)).transpose()?;
     let duration = |seconds: f64| {
         let time = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
@@ -267,5 +219,5 @@ pub fn limits(
             PyValueError::new_err(format!("seconds must be positive and finite, not {seconds}"))
         })
     };
-    Ok((nodes.map(|nodes| nodes as u64), seconds.map(duration).transpose()?))
+    Ok(Limits { nodes: nodes.map(|nodes| nodes as u64), time: seconds.map(duration).transpose()? })
 }

@@ -5,6 +5,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use super::boards;
 use super::convert::{self, Array, Integer};
 use super::exclusive::Exclusive;
 use super::player::PyPlayer;
@@ -75,9 +76,8 @@ impl Forest {
         let Kind::Tree(options, evaluator) = &player.0.kind else {
             return Err(PyTypeError::new_err("this player searches no trees"));
         };
-        let (py, boards) = (boards.py(), convert::boards(boards)?);
-        let (rule, size) = convert::common_setting(None, &boards)?;
-        evaluator.check(rule)?;
+        let (py, boards) = (boards.py(), boards::shared(boards)?);
+        let size = boards::common_setting(None, &boards)?.size;
         let boards: Vec<_> = boards.into_iter().zip(seeds).collect();
         let nanos = match evaluator {
             Evaluator::Hosted { planes, .. } => {
@@ -90,7 +90,7 @@ impl Forest {
         let evaluate = |leaves| {
             Python::attach(|py| take_evaluations(&evaluate.bind(py).call1((lend(py, leaves)?,))?))
         };
-        let (time, signals) = (convert::limits(None, seconds)?.1, Signals::new());
+        let (time, signals) = (convert::limits(None, seconds)?.time, Signals::new());
         let request = Request { boards: &boards, size, options, evaluator, time };
         let forest = &mut **self.0.take()?;
         let found = py.detach(|| forest.search(&request, &workers, evaluate, || signals.poll()))?;

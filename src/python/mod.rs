@@ -4,6 +4,7 @@
 mod arrays;
 mod batch;
 mod board;
+mod boards;
 mod catalogue;
 mod convert;
 mod engine;

@@ -1,19 +1,22 @@
 //! Players, as `gomokit.agents` describes them to the core.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::board::PyBoard;
+use super::boards;
 use super::convert::{self, Array, Integer};
 use super::engine::{Memory, PyWeights, worker_count};
 use super::game_over;
 use super::signals::in_parallel;
+use crate::exact;
 use crate::game::{Board, Rule};
+use crate::grid::Point;
 use crate::play::agents::{Engine, Heuristic, Kind, Player, move_seed};
-use crate::runtime::{Limits, Rng, uniform};
+use crate::runtime::{Limits, Rng, SEARCH_NANOS, seeded, uniform};
 use crate::search::mcts::{self, Evaluator, Gumbel, Method, Puct};
 
 impl FromPyObject<'_, '_> for Heuristic {
@@ -133,8 +136,8 @@ impl PyPlayer {
         weights: Option<PyWeights>,
         memory: Option<Memory>,
     ) -> PyResult<Self> {
-        let (nodes, time) = convert::limits(nodes, seconds)?;
-        let (limits, workers) = (Limits { nodes, time }, worker_count(workers, time)?);
+        let limits = convert::limits(nodes, seconds)?;
+        let workers = worker_count(workers, limits.time)?;
         let (weights, table) = (weights.map(|one| one.0), memory.map(|one| one.0));
         Ok(Self::of(Kind::Engine(Engine { limits, workers, weights, table }), seed))
     }
@@ -208,9 +211,37 @@ fn heuristic_move(name: Heuristic, board: &PyBoard, state: u64) -> PyResult<(usi
     Ok((name.choose(&board.0, &mut rng).ok_or_else(game_over)?.index(), rng.get_seed()))
 }
 
+/// For each board, an action of the best exact value.
+#[pyfunction]
+fn perfect_actions(
+    player: u64,
+    boards: &Array<'_>,
+    seeds: Vec<u64>,
+    threads: Option<Integer>,
+) -> PyResult<Vec<usize>> {
+    let games = open_games(boards, seeds)?;
+    let limits = Limits { nodes: Some(exact::USUAL_NODES), time: None };
+    // One position that is too hard ends the call, so the others need not be tried.
+    let too_hard = OnceLock::new();
+    let found =
+        in_parallel(boards.py(), games.len(), SEARCH_NANOS, threads, |index, interrupted| {
+            let (board, seed) = &games[index];
+            let (rng, stops) = (&mut seeded(move_seed(player, *seed, board)), || {
+                too_hard.get().is_some() || interrupted()
+            });
+            let point = exact::perfect_move(board, rng, &mut limits.start(&stops));
+            point.map_or_else(|| *too_hard.get_or_init(|| index), Point::index)
+        })?;
+    let Some(&index) = too_hard.get() else { return Ok(found) };
+    let board = &games[index].0;
+    Err(PyValueError::new_err(format!(
+        "the budget ran out before a perfect move was known in\n{board}"
+    )))
+}
+
 /// Each board with its game's seed.
 fn open_games(boards: &Array<'_>, seeds: Vec<u64>) -> PyResult<Vec<(Arc<Board>, u64)>> {
-    let boards = convert::boards(boards)?;
+    let boards = boards::shared(boards)?;
     if boards.len() != seeds.len() {
         let (boards, seeds) = (boards.len(), seeds.len());
         return Err(PyValueError::new_err(format!("there are {boards} boards, but {seeds} seeds")));
@@ -241,6 +272,7 @@ fn uniforms<'py>(seeds: PyReadonlyArray1<'py, u64>) -> Bound<'py, PyArray1<f64>>
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(heuristic_move, module)?)?;
     module.add_function(wrap_pyfunction!(move_seeds, module)?)?;
+    module.add_function(wrap_pyfunction!(perfect_actions, module)?)?;
     module.add_function(wrap_pyfunction!(uniforms, module)?)?;
     module.add_class::<PyEvaluator>()?;
     module.add_class::<PyPlayer>()

@@ -5,6 +5,7 @@ use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use super::arrays::{Fresh, PlaneType, empty, planes_buffer, rows, writable};
+use super::boards;
 use super::convert::{self, Array};
 use crate::game::{Board, Color, Move, Setting};
 use crate::grid::Symmetry;
@@ -74,7 +75,7 @@ struct GameArrays<'py> {
 
 #[pyfunction]
 fn game_arrays<'py>(boards: &Array<'py>) -> PyResult<GameArrays<'py>> {
-    let (py, boards) = (boards.py(), convert::boards(boards)?);
+    let (py, boards) = (boards.py(), boards::shared(boards)?);
     let starts: Vec<Board> = boards.iter().map(|board| board.start()).collect();
     let [start_black, start_white] = Color::ALL.map(|color| {
         let sets = starts.iter().map(|start| start.stones().of(color));

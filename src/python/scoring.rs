@@ -5,12 +5,13 @@ use std::sync::OnceLock;
 use pyo3::prelude::*;
 
 use super::board::PyBoard;
-use super::convert::{self, Integer};
+use super::boards;
+use super::convert::{self, Integer, limits};
 use super::engine::{Memory, PyWeights, worker_count};
 use super::signals::{in_parallel, no_memory};
 use crate::game::Board;
 use crate::grid::{BadPoint, Bits, Point};
-use crate::runtime::{Limits, SEARCH_NANOS};
+use crate::runtime::SEARCH_NANOS;
 use crate::search::{self, Analysis, Request};
 use crate::solve::{self, Method, Verdict};
 
@@ -48,10 +49,6 @@ fn names(board: &Board, points: impl IntoIterator<Item = Point>) -> Vec<String> 
     points.into_iter().map(|point| board.size().name(point).to_string()).collect()
 }
 
-fn limits(nodes: Option<Integer>, seconds: Option<f64>) -> PyResult<Limits> {
-    convert::limits(nodes, seconds).map(|(nodes, time)| Limits { nodes, time })
-}
-
 impl Analysed {
     fn new(board: &Board, found: Analysis) -> Self {
         let Analysis { candidates, value, is_proven, depth, win_in, nodes } = found;
@@ -75,7 +72,7 @@ fn solve_all(
     threads: Option<Integer>,
 ) -> PyResult<Vec<Solved>> {
     let method = convert::named("method", method, &Method::ALL, Method::name)?;
-    let (py, boards, limits) = (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
+    let (py, boards, limits) = (boards.py(), boards::shared(boards)?, limits(nodes, seconds)?);
     boards.iter().try_for_each(|board| solve::check_rule(board.rule()))?;
     in_parallel(py, boards.len(), method.usual_nanos(), threads, |index, interrupted| {
         let (board, budget) = (&boards[index], &mut limits.start(interrupted));
@@ -132,7 +129,7 @@ fn analyse_all(
     memory: Option<&Memory>,
     network: Option<&PyWeights>,
 ) -> PyResult<(Vec<Option<Analysed>>, Option<PyErr>)> {
-    let (py, boards, limits) = (boards.py(), convert::boards(boards)?, limits(nodes, seconds)?);
+    let (py, boards, limits) = (boards.py(), boards::shared(boards)?, limits(nodes, seconds)?);
     let rule = boards.first().map(|board| board.rule());
     let request = Request {
         network: network.zip(rule).map(|(weights, rule)| weights.0.network(rule)).transpose()?,

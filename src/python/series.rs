@@ -4,8 +4,10 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use super::board::PyBoard;
+use super::boards;
 use super::convert::{self, Array, Integer};
 use super::mcts::{lend, take_evaluations};
+use super::openings;
 use super::player::PyPlayer;
 use super::samples::{LabelArrays, label_arrays};
 use super::signals::Signals;
@@ -151,7 +153,7 @@ fn play_itself(
     let series = Series {
         setting,
         players: vec![player.0],
-        fixtures: Fixtures::Drawn { numbers, opening: convert::opening(setting, &opening)?, seed },
+        fixtures: Fixtures::Drawn { numbers, opening: openings::read(setting, &opening)?, seed },
         parallel: host.parallel,
         endings: Endings { resign, played_out, max_moves },
     };
@@ -166,10 +168,9 @@ fn play_match(
     seeds: Vec<u64>,
     host: SeriesHost,
 ) -> PyResult<()> {
-    let boards = convert::boards(starts)?;
-    let (rule, size) = convert::common_setting(None, &boards)?;
+    let boards = boards::shared(starts)?;
     let series = Series {
-        setting: Setting { rule, size },
+        setting: boards::common_setting(None, &boards)?,
         players: players.map(|player| player.0).into(),
         fixtures: Fixtures::Listed(boards.into_iter().zip(seeds).collect()),
         parallel: host.parallel,

@@ -97,8 +97,8 @@ class Terms:
         for player in players:
             player._player(roster)
         if not isinstance(boards, list):
-            seeds = [inputs.child_seed(seed, pair) for pair in range(math.ceil(self.games / 2))]
-            boards = _core.opening_boards(self.setting, boards, seeds, self.threads)
+            pairs = math.ceil(self.games / 2)
+            boards = starts.drawn(boards, pairs, self.setting, "match", seed, self.threads)
         return [boards[index // 2 % len(boards)] for index in range(self.games)]
 
     def play(

@@ -52,10 +52,13 @@ def board(name: str, moves: Any, setting: Setting) -> Board:
     return moves.copy()
 
 
-def balanced(count: int, setting: Setting, seed: int | None, threads: int | None) -> list[Board]:
-    first = inputs.seed(seed)
-    seeds = [inputs.child_seed(first, index) for index in range(inputs.count("count", count))]
-    return _core.opening_boards(setting, "balanced", seeds, threads)
+def drawn(
+    opening: int | str, count: int, setting: Setting, purpose: str, seed: int, threads: int | None
+) -> list[Board]:
+    """Openings for "training", for a "match" or for "any" use, each from a stream of its own."""
+    stream = inputs.child_seed(seed, *purpose.encode())
+    seeds = [inputs.child_seed(stream, index) for index in range(inputs.count("count", count))]
+    return _core.opening_boards(setting, opening, seeds, threads, purpose)
 
 
 def for_environment(opening: Opening, setting: Setting, threads: int | None) -> int | list[Board]:
@@ -63,6 +66,6 @@ def for_environment(opening: Opening, setting: Setting, threads: int | None) -> 
     if not isinstance(start, str):
         return start
     if setting not in _BOOKS:
-        found = balanced(_BOOK_SIZE, setting, 0, threads)
+        found = drawn(start, _BOOK_SIZE, setting, "training", 0, threads)
         _BOOKS[setting] = [one.transformed(k) for one in found for k in range(8)]
     return _BOOKS[setting]

@@ -99,9 +99,8 @@ impl Player {
     pub fn check(&self, rule: Rule) -> Result<(), InvalidInput> {
         match &self.kind {
             Kind::Engine(engine) => engine.check(rule),
-            Kind::Tree(_, evaluator) => evaluator.check(rule),
             Kind::Pool(members) => members.iter().try_for_each(|(one, _)| one.check(rule)),
-            Kind::Heuristic(_) | Kind::Hosted(_) => Ok(()),
+            _ => Ok(()),
         }
     }
 

@@ -19,7 +19,7 @@ pub use slot::{Finished, Reply};
 
 use crate::game::{Board, IllegalMove, Setting};
 use crate::play::agents::{Kind, Player};
-use crate::play::opening::Opening;
+use crate::play::opening::{Opening, SelfPlayOpenings};
 use crate::runtime::{OutOfMemory, POLL_INTERVAL, Workers, lock};
 use crate::search::mcts::{Buffers, Evaluations, LeafBatch};
 
@@ -77,6 +77,7 @@ struct Run<'a> {
     hosted: Vec<&'a Player>,
     numbers: Mutex<Box<dyn Iterator<Item = u64> + Send + 'a>>,
     finished: Mutex<Vec<Finished>>,
+    openings: SelfPlayOpenings,
     buffers: Buffers,
     workers: &'a Workers,
     is_stopped: AtomicBool,
@@ -95,6 +96,7 @@ impl Series {
             hosted: movers.filter(|player| player.host().is_some()).collect(),
             numbers: Mutex::new(numbers),
             finished: Mutex::default(),
+            openings: SelfPlayOpenings::default(),
             buffers: Buffers::default(),
             workers,
             is_stopped: AtomicBool::new(false),

@@ -5,6 +5,7 @@ use crate::eval::evaluate;
 use crate::game::{Board, Color, IllegalMove};
 use crate::grid::{Point, Size};
 use crate::play::agents::{Kind, Player, move_seed};
+use crate::play::opening::Opening;
 use crate::play::samples::Labels;
 use crate::runtime::{child_seed, lock, seeded};
 use crate::search;
@@ -114,14 +115,18 @@ impl Slot {
             }
             let number = lock(&run.numbers).next();
             let Some(number) = number else { return self.is_closed = true };
-            self.game = Some(Box::new(Game::new(run.series, number)));
+            self.game = Some(Box::new(Game::new(run, number)));
         }
     }
 }
 
 impl Game {
-    fn new(series: &Series, number: u64) -> Self {
+    fn new(run: &Run<'_>, number: u64) -> Self {
+        let series = run.series;
         let (board, seed) = match &series.fixtures {
+            Fixtures::Drawn { opening: Opening::Balanced(_), seed, .. } => {
+                (run.openings.get(series.setting, *seed, number), child_seed(*seed, number))
+            }
             Fixtures::Drawn { opening, seed, .. } => {
                 let (mut board, seed) = (series.setting.empty_board(), child_seed(*seed, number));
                 opening.set_up(&mut board, &mut seeded(seed));

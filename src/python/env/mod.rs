@@ -15,6 +15,7 @@ use super::arrays::{PlaneType, copied, filled};
 use super::board::PyBoard;
 use super::convert::{self, Array, Integer};
 use super::exclusive::Exclusive;
+use super::openings;
 use super::player::PyPlayer;
 use super::signals::in_parallel;
 use crate::game::{Board, Color, Setting};
@@ -134,7 +135,7 @@ impl Games {
             setting,
             opponent: Arc::new(Opponent { player: None, number: 0 }),
             color,
-            opening: convert::opening(setting, opening)?,
+            opening: openings::read(setting, opening)?,
             planes: convert::planes(setting.rule, Some(planes))?,
             max_moves: max_moves.map(|most| convert::positive("max_moves", most)).transpose()?,
         };

@@ -1,10 +1,8 @@
 //! Who gives a tree's leaves their logits and values.
 
 use super::tree::Options;
-use crate::game::Rule;
 use crate::grid::Size;
 use crate::patterns::Planes;
-use crate::runtime::InvalidInput;
 
 #[derive(Clone)]
 pub enum Evaluator {
@@ -15,14 +13,6 @@ pub enum Evaluator {
 }
 
 impl Evaluator {
-    /// Refuses a rule that it cannot judge.
-    pub fn check(&self, rule: Rule) -> Result<(), InvalidInput> {
-        match self {
-            Self::Network => rule.check_shapes("the built-in network"),
-            Self::Hosted { .. } => Ok(()),
-        }
-    }
-
     /// Roughly how long a simulation takes in the core, to plan threads.
     pub const fn leaf_nanos(&self, size: Size) -> usize {
         size.area() * if matches!(self, Self::Network) { 20 } else { 5 }
