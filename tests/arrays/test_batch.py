@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 from support import RULES, SETTINGS, game_positions
@@ -129,7 +130,9 @@ EMPTY = np.zeros((2, 9, 9))
         (np.zeros((4, 4)), {}, ValueError, "from 5 to 26"),
         (np.zeros((9, 9), bool), {}, TypeError, "bool"),
         (np.zeros((9, 9), complex), {}, TypeError, "complex"),
-        ("h8 i9", {}, TypeError, "Boards"),
+        (["h8", "h8 h8"], {}, ValueError, "position 1: move 2"),
+        (["h8", None], {}, TypeError, "position 1"),
+        ([gk.Board()], {"size": 9}, ValueError, "on size 15"),
         (None, {}, TypeError, "Boards"),
         ([gk.Board(), EMPTY], {}, TypeError, "a Board as position 1"),
         ([gk.Board(), gk.Board(size=9)], {}, ValueError, "position 1 is freestyle on 9x9"),
@@ -195,3 +198,24 @@ def test_large_results_that_are_still_held_are_never_overwritten():
     colors = [1, -1, -1, 1, -1]
     held = [gk.feature_planes(np.zeros((6000, 15, 15), "i1"), to_move=c)[:, 3] for c in colors]
     assert [bool(planes.all()) for planes in held] == [color == 1 for color in colors]
+
+
+def test_moves_and_columns_are_positions():
+    moves = ["e5 e6", "", "a1 pass c3"]
+    expected = gk.feature_planes([gk.Board(one, "renju", 9) for one in moves])
+    for column in moves, np.array(moves), pa.array(moves), pa.chunked_array([moves[:1], moves[1:]]):
+        assert np.array_equal(gk.feature_planes(column, rule="renju", size=9), expected)
+    assert gk.evaluate("h8 i9") == gk.evaluate(gk.Board("h8 i9"))
+
+
+def test_actions_turn_as_policies_do():
+    actions, ks = np.arange(0, 80, 5).reshape(8, 2), np.arange(8)
+    expected = gk.transform_policy(np.eye(81)[actions], ks).argmax(2)
+    assert np.array_equal(gk.transform_actions(actions, ks, 9), expected)
+    assert (
+        gk.transform_actions(np.uint8(35), 7, 9) == gk.transform_policy(np.eye(81)[35], 7).argmax()
+    )
+    assert gk.transform_actions([-1], 3, 9) == -1
+    for bad in ([81], 0), ([-2], 0), ([0], 8), ([0, 1], [0, 1, 2]), (np.uint64([2**64 - 1]), 0):
+        with pytest.raises(ValueError, match=r"off the|k must"):
+            gk.transform_actions(*bad, 9)

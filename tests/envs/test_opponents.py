@@ -117,3 +117,56 @@ def test_a_pool_of_large_searches_keeps_few_games_in_play():
     Pool(["greedy", search])._player(rosters[0])
     search._player(rosters[1])
     assert rosters[0].games_in_play(None, 1) == rosters[1].games_in_play(None, 1) < 200
+
+
+def played(envs, steps=30):
+    envs.reset(seed=0)
+    for _ in range(steps):
+        envs.step(envs.sample_actions())
+    return envs.boards
+
+
+def test_an_agent_is_the_same_opponent_as_its_name():
+    by_name, *others = (
+        played(gk.VectorEnv(8, size=9, opponent=opponent))
+        for opponent in ["random", gk.agents.get("random"), gk.agents.get("random", seed=1)]
+    )
+    assert [by_name == boards for boards in others] == [True, False]
+
+
+@pytest.mark.parametrize("rule", ["renju", "connect6"])
+def test_a_pool_plays_in_the_core_as_it_does_from_python(rule):
+    pool = Pool(["greedy", gk.agents.Engine(20), gk.MCTS(None, 4), Pool(["random", Nth(0)])])
+
+    class FromPython(BatchAgent):
+        def actions(self, boards, seeds):
+            return pool.actions(boards, seeds)
+
+    native, hosted = (gk.VectorEnv(16, rule, 9, one, "random") for one in (pool, FromPython()))
+    assert played(native) == played(hosted)
+    terms = {"games": 8, "rule": rule, "size": 9, "opening": 2, "progress": False}
+    assert (
+        gk.arena(pool, "blocker", **terms).games == gk.arena(FromPython(), "blocker", **terms).games
+    )
+
+
+def test_an_opponents_options_take_effect_when_they_are_assigned():
+    engine = gk.agents.Engine(1)
+    envs = gk.VectorEnv(8, size=9, opponent=engine, opening=4)
+    engine.nodes = 300
+    assert played(envs, 3) == played(
+        gk.VectorEnv(8, size=9, opponent=gk.agents.Engine(300), opening=4), 3
+    )
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"board": gk.Board()}, {"player": 0}, {"forfeit": 0}, {"forfeit": 99}, {"opponent": 5}],
+)
+def test_a_damaged_state_is_refused(damage):
+    env = gk.Env(size=7)
+    env.reset()
+    state = env.__getstate__()
+    state["_games"]["episodes"][0] |= damage
+    with pytest.raises(ValueError, match="damaged"):
+        gk.Env.__new__(gk.Env).__setstate__(state)

@@ -248,3 +248,41 @@ for _ in range(2):
 print((after_reset - used()) // envs.num_envs)
 """
     assert int(run_python(code)) > 100
+
+
+@pytest.mark.parametrize("opponent", [None, "random", lambda board: board.legal_actions()[0]])
+def test_max_moves_truncates_where_the_player_is_to_move(opponent):
+    envs = gk.VectorEnv(3, opponent=opponent, max_moves=5)
+    envs.reset(seed=0)
+    for _ in range(2 if opponent else 4):
+        assert not envs.step(envs.sample_actions())[3].any()
+    _, rewards, terminated, truncated, info = envs.step(envs.sample_actions())
+    assert (rewards.any(), terminated.any(), truncated.all()) == (False, False, True)
+    assert {len(board.moves) for board in envs.boards} == {6 if opponent else 5}
+    assert (info["action_mask"] == gk.legal_masks(envs)).all()
+    envs = pickle.loads(pickle.dumps(envs))
+    assert not envs.step(envs.sample_actions())[3].any()
+    assert envs.boards == [gk.Board()] * 3
+
+
+def test_a_truncated_episode_ends_like_any_other():
+    envs = gk.VectorEnv(2, opponent=None, max_moves=1, autoreset_mode="same_step")
+    envs.reset()
+    *_, info = envs.step([0, 1])
+    assert (info["_final_obs"].all(), info["final_obs"][1][1].sum()) == (True, 1)
+    env = gk.Env("three_in_a_row", opponent=None, max_moves=5, opening="a1 b1 a2 b2")
+    for action, ends in (0, (True, False)), (2, (False, True)):
+        env.reset()
+        assert env.step(action)[2:4] == ends
+        with pytest.raises(gk.IllegalMoveError, match="reset"):
+            env.step(5)
+
+
+@pytest.mark.parametrize("function", [gk.count_shapes, gk.feature_planes, gk.evaluate, gk.winners])
+def test_batch_functions_take_an_environment(function):
+    envs, env = gymnasium.make_vec("gomokit/Renju-v0", 5, opening=8), gk.Env(opening=8)
+    envs.reset(seed=0), env.reset(seed=0)
+    np.testing.assert_array_equal(function(envs), function(envs.unwrapped.boards))
+    np.testing.assert_array_equal(function(env), function(env.board))
+    with pytest.raises(ValueError, match="renju"):
+        function(envs, rule="caro")

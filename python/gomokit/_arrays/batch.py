@@ -1,7 +1,8 @@
 """Functions of many positions at once.
 
-`positions` is a grid `(S, S)`, a batch `(N, S, S)`, a `Board` or a sequence of `Board`s. Grids
-hold +1 (black), -1 (white) and 0. One position in gives no batch axis out.
+`positions` is a grid `(S, S)`, a batch `(N, S, S)`, a `Board` or a move string, a sequence or
+column of those, or an environment. Grids hold +1 (black), -1 (white) and 0.
+One position in gives no batch axis out.
 """
 
 from __future__ import annotations
@@ -12,13 +13,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from gomokit import _core
+from gomokit._arrays.positions import as_batch
 from gomokit._core import Board
-from gomokit._support import inputs
 
 if TYPE_CHECKING:
+    from gymnasium import Env
+    from gymnasium.vector import VectorEnv
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-    Positions: TypeAlias = Board | Sequence[Board] | ArrayLike
+    Positions: TypeAlias = (
+        Board | Sequence[Board | str] | ArrayLike | Env[Any, Any] | VectorEnv[Any, Any, Any]
+    )
     Movers: TypeAlias = str | ArrayLike | None
 
 
@@ -29,6 +34,7 @@ def feature_planes(
     out: NDArray[Any] | None = None,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[Any]:
@@ -40,7 +46,7 @@ def feature_planes(
     >>> feature_planes(np.zeros((8, 15, 15)), "patterns", rule="renju").shape
     (8, 28, 15, 15)
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     shape = (*lead, batch.plane_count(planes), batch.size, batch.size)
     if out is None:
         out = _core.planes_buffer(shape, np.uint8 if dtype is None else dtype)
@@ -69,6 +75,7 @@ def legal_masks(
     positions: Positions,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.bool_]:
@@ -77,7 +84,7 @@ def legal_masks(
     >>> int(legal_masks(Board("h8 i9")).sum())
     223
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     return _written(batch.legal_masks, (*lead, batch.size**2), np.bool_)
 
 
@@ -85,6 +92,7 @@ def forbidden_points(
     positions: Positions,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.uint8]:
@@ -95,7 +103,7 @@ def forbidden_points(
     >>> np.argwhere(forbidden_points(Board.from_stones("h8 i8 j9 j10"))).tolist()
     [[7, 9]]
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     return _written(batch.forbidden_points, (*lead, batch.size, batch.size), np.uint8)
 
 
@@ -103,6 +111,7 @@ def winners(
     positions: Positions,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.int8]:
@@ -111,7 +120,7 @@ def winners(
     >>> winners([Board("a1 b1 a2 b2 a3 b3 a4 b4 a5"), Board()]).tolist()
     [1, 0]
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     return _written(batch.winners, lead, np.int8)
 
 
@@ -119,6 +128,7 @@ def count_shapes(
     positions: Positions,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.int32]:
@@ -127,7 +137,7 @@ def count_shapes(
     >>> count_shapes(Board.from_stones("h8 i8 j8"))[0].tolist()
     [0, 0, 0, 0, 1, 0, 0, 0]
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     return _written(batch.count_shapes, (*lead, 2, len(_core.shape_names(batch.rule))), np.int32)
 
 
@@ -135,6 +145,7 @@ def point_shapes(
     positions: Positions,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.uint8]:
@@ -147,7 +158,7 @@ def point_shapes(
     >>> point_shapes(Board.from_stones("h8 i8"))[0, :, 7, 9].tolist()
     [5, 0, 0, 0]
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     return _written(batch.point_shapes, (*lead, 2, 4, batch.size, batch.size), np.uint8)
 
 
@@ -155,6 +166,7 @@ def evaluate(
     positions: Positions,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.float32]:
@@ -165,7 +177,7 @@ def evaluate(
     >>> evaluate([Board("h8 a1 i8 a3 j8 a5"), Board("h8 a1 i8 a3 j8 a5 k8")]).tolist()
     [1.0, -1.0]
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     return _written(batch.evaluate, lead, np.float32)
 
 
@@ -173,6 +185,7 @@ def priors(
     positions: Positions,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.float32]:
@@ -185,7 +198,7 @@ def priors(
     >>> board.name(priors(board).argmax())
     'l8'
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     return _written(batch.priors, (*lead, batch.size**2), np.float32)
 
 
@@ -194,31 +207,3 @@ def _written(
 ) -> NDArray[Any]:
     write(out := np.empty(shape, dtype))
     return out if shape else out[()]
-
-
-def _batch(
-    positions: Any, rule: str | None, to_move: Movers, threads: int | None
-) -> tuple[_core.Batch, tuple[int, ...]]:
-    """The positions, and the axes that come before those of one result."""
-    if isinstance(positions, Board):
-        return _batch([positions], rule, to_move, threads)[0], ()
-    if _holds_boards(positions):
-        batch = _core.Batch.of_boards(list(positions), rule, threads)
-        if to_move is not None:
-            actual = [1 if board.to_move == "black" else -1 for board in positions]
-            if (inputs.movers(to_move, batch.count) != actual).any():
-                raise ValueError("to_move disagrees with the boards, which know their own mover")
-        return batch, (batch.count,)
-    grids = inputs.grids(positions)
-    lead = grids.shape[:-2]
-    if not lead:
-        grids = grids[np.newaxis]
-    movers = None if to_move is None else inputs.movers(to_move, len(grids))
-    return _core.Batch.of_grids(grids, "freestyle" if rule is None else rule, movers, threads), lead
-
-
-def _holds_boards(positions: Any) -> bool:
-    if isinstance(positions, np.ndarray):
-        return positions.dtype == object and positions.ndim == 1
-    is_list = isinstance(positions, Sequence) and not isinstance(positions, str | bytes)
-    return is_list and (not positions or isinstance(positions[0], Board))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gomokit._arrays.batch import _batch
+from gomokit._arrays.positions import as_batch
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -19,6 +19,7 @@ def exact_values(
     nodes: int | None = None,
     *,
     rule: str | None = None,
+    size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
 ) -> NDArray[np.float32]:
@@ -31,6 +32,6 @@ def exact_values(
     >>> exact_values(Board("b2", rule="three_in_a_row")).tolist()
     [0.0, -1.0, 0.0, -1.0, nan, -1.0, 0.0, -1.0, 0.0]
     """
-    batch, lead = _batch(positions, rule, to_move, threads)
+    batch, lead = as_batch(positions, rule, size, to_move, threads)
     batch.exact_values(values := np.empty((*lead, batch.size**2), np.float32), nodes)
     return values

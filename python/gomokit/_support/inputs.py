@@ -44,8 +44,9 @@ def grids(cells: ArrayLike) -> NDArray[np.int8]:
     """A grid or a batch of grids as C-order int8. The core checks the values of int8 input."""
     array = as_array("the grids", cells)
     if array.dtype.kind not in "iuf":
-        given = "text; for moves, make a Board" if array.dtype.kind == "U" else array.dtype
-        raise TypeError(f"expected Boards, or grids of integers or floats, not {given}")
+        raise TypeError(
+            f"expected Boards, moves, or grids of integers or floats, not {array.dtype}"
+        )
     if array.ndim not in (2, 3):
         raise ValueError(f"expected a grid (S, S) or a batch (N, S, S), not shape {array.shape}")
     if array.dtype == np.int8:
