@@ -9,8 +9,9 @@ from gomokit._support.attributes import fixed
 from gomokit._support.stored import stored
 from gomokit.agents._agent import BatchAgent, LibraryAgent, NativeAgent, Player, UserAgent, is_ours
 from gomokit.agents._engine import Engine
+from gomokit.agents._perfect import Perfect
 
-NAMES = ["random", "blocker", "greedy", "engine"]
+NAMES = ["random", "blocker", "greedy", "engine", "perfect"]
 
 
 @stored("gomokit.agents")
@@ -43,7 +44,8 @@ class Heuristic(NativeAgent):
 
 
 def get(name: str, seed: int | None = 0) -> BatchAgent:
-    """The built-in agent "random", "blocker", "greedy" or "engine". `seed` decides its ties.
+    """The built-in agent "random", "blocker", "greedy", "engine" or "perfect". `seed` decides
+    its ties.
 
     >>> board = Board("h8 a1 h9 a3 h10 a5 h11 h7")
     >>> board.name(get("blocker")(board))
@@ -51,6 +53,8 @@ def get(name: str, seed: int | None = 0) -> BatchAgent:
     """
     if isinstance(name, str) and name not in NAMES:
         raise ValueError(f"unknown agent {name!r}; choose from {', '.join(NAMES)}")
+    if name == "perfect":
+        return Perfect(seed)
     return Engine(seed=seed) if name == "engine" else Heuristic(name, seed)
 
 
