@@ -1,4 +1,5 @@
 import math
+import sys
 import time
 
 import numpy as np
@@ -231,3 +232,17 @@ def test_progress_and_names_as_text(capsys):
 def test_bad_arguments(players, options, error, message):
     with pytest.raises(error, match=message):
         arena(*players, **options)
+
+
+def test_a_match_gives_its_rule_and_its_score_by_colour():
+    match = gk.arena("greedy", "greedy", 4, "renju", opening="h8 a1 i8 a3 j8 a5", progress=False)
+    assert (match.rule, match.score_by_color) == ("renju", {"black": 1, "white": 0})
+    assert "renju on 15x15" in repr(match)
+    assert "as Black 100.0%, as White 0.0%" in repr(match)
+
+
+def test_only_a_programs_faults_lose_in_a_pool_too():
+    dead = gk.agents.External([sys.executable, "-c", ""])
+    assert arena(gk.agents.Pool([dead]), "random", games=2).losses == 2
+    with pytest.raises(gk.agents.EngineError):
+        arena(dead, "random", games=2, on_fault="raise")

@@ -131,3 +131,20 @@ def test_faults_are_shown_or_raised():
 def test_bad_arguments(players, options, error, message):
     with pytest.raises(error, match=message):
         tournament(players, **options)
+
+
+def test_a_known_table_spares_its_matches():
+    def gone(board):
+        raise AssertionError("asked again")
+
+    earlier = tournament(["random", "blocker"])
+    assert tournament(["random", "blocker", "greedy"], known=earlier) == tournament(
+        ["random", "blocker", "greedy"]
+    )
+    turned = tournament({"blocker": gone, "random": gone}, known=earlier)
+    assert (
+        turned.matches["blocker", "random"].score == 1 - earlier.matches["random", "blocker"].score
+    )
+    for other in {"seed": 1}, {"rule": "renju"}:
+        with pytest.raises(ValueError, match="known table has another"):
+            tournament(["random", "blocker"], known=earlier, **other)

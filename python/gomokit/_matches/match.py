@@ -51,6 +51,20 @@ class Match:
         return fmean(self._points)
 
     @property
+    def score_by_color(self) -> dict[str, float]:
+        """The share of the points as "black" and as "white"; NaN for a colour that it never had."""
+        halves = {"black": self._points[::2], "white": self._points[1::2]}
+        return {color: fmean(points or [math.nan]) for color, points in halves.items()}
+
+    @property
+    def rule(self) -> str | None:
+        return self.games[0].rule
+
+    @property
+    def size(self) -> int:
+        return self.games[0].size
+
+    @property
     def elo(self) -> float:
         """How much stronger `a` is. A clean sweep counts as if a quarter point had been dropped."""
         slack = 0.25 / self._worth
@@ -114,16 +128,24 @@ class Match:
         faults, count = self.faults, len(self.games)
         return [
             ["score", f"{self.score:.1%} (+{self.wins} ={self.draws} -{self.losses})"],
+            *(
+                [f"as {color.title()}", f"{score:.1%}"]
+                for color, score in self.score_by_color.items()
+                if not math.isnan(score)
+            ),
             ["Elo", f"{self.elo:+.0f} (95%: {low:+.0f} to {high:+.0f})"],
             *([["distinct games", f"{self.distinct} of {count}"]] if self.distinct < count else []),
             *([["faults", f"{len(faults)}, the first in {faults[0]}"]] if faults else []),
         ]
 
+    def _title(self) -> str:
+        return f"{self.a} against {self.b}, {self.rule} on {self.size}x{self.size}"
+
     def __repr__(self) -> str:
-        return f"{self.a} against {self.b}: " + ", ".join(map(" ".join, self._rows()))
+        return f"{self._title()}: " + ", ".join(map(" ".join, self._rows()))
 
     def _repr_html_(self) -> str:
-        return table(self._rows(), title=f"{self.a} against {self.b}")
+        return table(self._rows(), title=self._title())
 
 
 def _identity(game: Game) -> Hashable:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
+from gomokit._core import Board
 from gomokit._matches import ratings
 from gomokit._matches.arena import Terms, name_of, warn_of_flaws
 from gomokit._matches.match import Match
@@ -79,12 +80,14 @@ def tournament(
     progress: bool = True,
     parallel: int | None = None,
     on_fault: str | None = None,
+    known: Tournament | None = None,
 ) -> Tournament:
     """Plays a match of `games` games between each two players, all from the same openings, and
     fits a rating to each player.
 
     `players` is a dict of agents by name, or a list. The rating of `anchor` is 0; by default that
     is the player named "greedy", or else the first. The other arguments are those of `arena`.
+    The matches that a `known` table has between the same names are not played again.
 
     >>> table = tournament(["random", "blocker", "greedy"], games=20, opening=4, progress=False)
     >>> list(table.ratings), table.ratings["greedy"]
@@ -97,10 +100,16 @@ def tournament(
     inputs.check_choice("anchor", anchor, names)
     terms = Terms.checked(games, rule, size, timeout, threads, parallel, on_fault)
     seed, pairs = inputs.seed(seed), list(combinations(range(len(names)), 2))
+    if not isinstance(known, Tournament | None):
+        raise TypeError(f"known must be the result of an earlier tournament, not {known!r:.60}")
     matches = {}
     with progress_bar(len(pairs) * terms.games, "game", progress) as bar:
         openings = terms.openings(opening, seed, entrants)
         for a, b in pairs:
+            if known and (match := _known_match(known, names[a], names[b], openings)):
+                matches[a, b] = match
+                bar.update(terms.games)
+                continue
             sides = [entrants[a], entrants[b]], [names[a], names[b]]
             matches[a, b] = terms.play(*sides, openings, inputs.child_seed(seed, a, b), bar.update)
     warn_of_flaws(list(matches.values()))
@@ -112,6 +121,22 @@ def tournament(
         {(match.a, match.b): match for match in matches.values()},
         anchor,
     )
+
+
+def _known_match(known: Tournament, a: str, b: str, openings: list[Board]) -> Match | None:
+    """The ratings need all matches from the same openings, and `a` as Black first."""
+    if (match := known.matches.get((a, b)) or known.matches.get((b, a))) is None:
+        return None
+    played = [game.board(len(game.meta["opening"].split())) for game in match.games]
+    if played != openings:
+        raise ValueError(
+            "the known table has another rule, size, number of games or openings; "
+            "give the arguments that made it"
+        )
+    if match.a == a:
+        return match
+    pairs = zip(match.games[1::2], match.games[::2], strict=False)
+    return None if len(openings) % 2 else Match(a, b, [game for pair in pairs for game in pair])
 
 
 def _named(players: Mapping[str, Player] | Iterable[Player]) -> dict[str, Player]:
