@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -235,9 +236,20 @@ class raw_env(CheckedAttributes, AECEnv):
 
     def _pass_the_turn(self) -> None:
         self.agent_selection = self.possible_agents[self._game.actor]
+        info = _TextInfo if "torchrl.envs.libs.pettingzoo" in sys.modules else dict
         self.infos: dict[str, dict[str, Any]] = {
-            name: {"color": self._game.color(player)} for player, name in enumerate(self.agents)
+            name: info(color=self._game.color(player)) for player, name in enumerate(self.agents)
         }
+
+
+class _TextInfo(dict[str, Any]):
+    """TorchRL makes a tensor of each of an info's `items`, and these are all text."""
+
+    def items(self) -> Any:
+        return []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 def _from_the_other_side(plane: str) -> str:
