@@ -63,7 +63,7 @@ def test_a_pass_gives_each_position_once_in_full_batches(data, monkeypatch, pool
     batches, in_order = data.batches(100, seed=1), rows(data.batches(64, shuffle=False))
     assert len(in_order) == len(data)
     assert sorted(rows(batches)) == sorted(in_order)
-    assert rows(batches) == rows(pickle.loads(pickle.dumps(batches))) != in_order
+    assert rows(pickle.loads(pickle.dumps(batches))) == rows(batches) != in_order
     assert rows(batches) != rows(data.batches(100, seed=2))
     assert [len(batch.value) for batch in batches][:-1] == [100] * (len(batches) - 1)
     assert len(rows(data.batches(100, drop_last=True))) == len(data) // 100 * 100
@@ -71,7 +71,7 @@ def test_a_pass_gives_each_position_once_in_full_batches(data, monkeypatch, pool
 
 
 def test_a_split_parts_the_games(data):
-    train, test = data.split(0.2)
+    train, test = data.split(0.2, disjoint=False)
     assert (train.game_count, test.game_count, len(train) + len(test)) == (120, 30, len(data))
     assert Counter([*train.games(), *test.games()]) == Counter(data.games())
     assert Counter(rows(train.batches()) + rows(test.batches())) == Counter(rows(data.batches()))
@@ -188,7 +188,7 @@ def test_records_become_a_dataset_and_records_again(tmp_path):
     [batch] = data.batches(shuffle=False)
     played = [move for game in GAMES for move in game.board().moves]
     assert [gk.Board().name(action) for action in batch.policy.argmax(1)] == played
-    assert batch.outcome.tolist() == [-1, 1] * 4 + [1, -1] * 4 + [1, *batch.value[-2:]]
+    np.testing.assert_equal(batch.outcome, [-1, 1] * 4 + [1, -1] * 4 + [1, np.nan, np.nan])
     gk.convert(tmp_path / "data", tmp_path / "out.sgf")
     assert [game.result for game in gk.read_games(tmp_path / "out.sgf")] == ["white", "black", None]
     with pytest.raises(gk.DatasetError, match="not empty"):
@@ -220,8 +220,8 @@ def test_convert_takes_one_game_a_dataset_and_a_folder_with_a_dot(tmp_path):
 
 def test_batches_can_be_sent_to_a_worker_after_a_look_at_the_first():
     batches = gk.convert(GAMES, None, progress=False).batches(2)
-    first = next(batches)
-    assert np.array_equal(next(pickle.loads(pickle.dumps(batches))).planes, first.planes)
+    next(batches)
+    assert sorted(rows(pickle.loads(pickle.dumps(batches)))) == sorted(rows(batches))
 
 
 def test_convert_loses_no_labels_and_no_moves_in_silence(data, caplog):
@@ -250,8 +250,10 @@ def test_players_keep_the_names_and_seeds_that_shards_know_them_by(tmp_path):
     generate(tmp_path, 1, player=agent)
     agent(gk.Board())
     settings = generate(tmp_path, 2, player=agent).settings
-    assert (settings["player"], settings["player seed"]) == ("Builtin", 5)
-    assert generate(None, 1, player=lambda board: agent(board)).settings["player"] == "Callback"
+    assert (settings["player"], settings["player seed"]) == ("greedy", 5)
+    assert (
+        generate(None, 1, player=lambda board: agent(board)).settings["player"][-8:] == "<lambda>"
+    )
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
@@ -278,9 +280,13 @@ def test_an_unknown_result_is_stored_as_unknown_and_reported(tmp_path, caplog):
     assert "1 of 3 records give no result" in caplog.text
 
 
-def test_convert_reports_a_rule_that_it_cannot_apply(caplog):
-    assert gk.convert(GAMES, None, rule="freestyle", progress=False).rule == "renju"
-    assert caplog.text.count("these games stay renju on size 15") == 1
+def test_convert_refuses_a_rule_that_it_cannot_apply():
+    with pytest.raises(ValueError, match="a game is renju on size 15"):
+        gk.convert(GAMES, None, rule="freestyle", progress=False)
+    unstated = gk.Game(None, 15, "h8 i9")
+    assert gk.convert(unstated, None, rule="caro", progress=False).rule == "caro"
+    with pytest.raises(ValueError, match="rule="):
+        gk.convert(unstated, None, progress=False)
 
 
 def test_what_no_dataset_can_hold_is_refused():

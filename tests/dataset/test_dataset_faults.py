@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -136,24 +135,17 @@ def test_an_edited_header_and_a_swapped_shard_are_noticed(tmp_path):
         data[0]
 
 
-def test_games_from_another_engine_are_reported(tmp_path, monkeypatch, caplog):
-    first = _core.engine_name("renju")
-    assert len({first, _core.engine_name("connect6"), _core.engine_name("four_in_a_row")}) == 3
-    generate(tmp_path / "old", 1)
-    own = gk.Dataset.from_positions([gk.Board(rule="renju", size=9)], [0])
-    gk.Dataset([generate(tmp_path / "data", 2), generate(tmp_path / "data", 4), own])
-    assert not caplog.text
+def test_a_folder_never_mixes_versions_of_the_engine(tmp_path, monkeypatch, caplog):
+    assert len(set(map(_core.engine_name, ["renju", "connect6", "four_in_a_row"]))) == 3
+    generate(tmp_path / "old", 2)
+    shutil.copytree(FORMAT_1, tmp_path / "oldest")
     monkeypatch.setattr(_core, "engine_name", lambda rule: "the next")
-    for mix in [
-        lambda: generate(tmp_path / "data", 6),
-        lambda: gk.Dataset(tmp_path / "data"),
-        lambda: gk.Dataset([tmp_path / "old", generate(None, 1)]),
-        lambda: generate(tmp_path / "data", 6).select([5, 0]).save(tmp_path / "saved"),
-        lambda: gk.Dataset(tmp_path / "saved"),
-    ]:
-        caplog.clear()
-        mix()
-        assert f"{first}; the next" in caplog.text
+    for name in "old", "oldest":
+        with pytest.raises(gk.DatasetError, match=r"another version.*new folder.*as one"):
+            generate(tmp_path / name, 4)
+    both = gk.Dataset([tmp_path / "old", generate(tmp_path / "new", 2, seed=1)])
+    assert both.select([3, 0]).save(tmp_path / "saved").game_count == 2
+    assert not caplog.text
 
 
 def test_a_renamed_shard_is_not_overwritten(tmp_path):
@@ -194,12 +186,12 @@ import os, sys, gomokit as gk
 games, left = [gk.Game("freestyle", 5, "a1")] * 300, iter(range({renames}, -1, -1))
 sys.addaudithook(
     lambda event, paths: event == "os.rename" and str(paths[1]).endswith(".parquet")
-    and not next(left) and os.kill(os.getpid(), 9)
+    and not next(left) and os._exit(9)
 )
 gk.convert(games, {str(tmp_path)!r})
 """
     run = subprocess.run([sys.executable, "-c", code], stderr=subprocess.DEVNULL, check=False)
-    assert run.returncode == -signal.SIGKILL
+    assert run.returncode == 9
     assert len(list(tmp_path.glob("*.parquet"))) == (renames > 3)
     for use in gk.Dataset, generate:
         with pytest.raises(gk.DatasetError, match="unfinished"):

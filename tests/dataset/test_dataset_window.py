@@ -9,7 +9,7 @@ from support import uniform
 from test_dataset import generate, rows
 
 import gomokit as gk
-from gomokit.data import _batches, _dataset
+from gomokit.data import _batches, _views
 
 EXTRAS = ["move", "next_move", "moves_left", "game", "ply"]
 
@@ -114,7 +114,7 @@ def test_extras_turn_with_the_planes(data, searched):
 
 @pytest.mark.parametrize("pool", [50_000, 1])
 def test_decided_positions_can_be_left_out(data, monkeypatch, pool):
-    monkeypatch.setattr(_batches, "_POOL_POSITIONS", pool)
+    monkeypatch.setattr(_batches, "_BUFFER_POSITIONS", pool)
     data = data.split(0.3)[0]
     [whole] = data.batches(9999, shuffle=False)
     expected = rows([[array[abs(whole.value) < 1] for array in whole]])
@@ -127,7 +127,7 @@ def test_decided_positions_can_be_left_out(data, monkeypatch, pool):
 
 @pytest.mark.parametrize("cache", [2**30, 0])
 def test_random_access_gives_the_positions_of_a_pass(data, searched, monkeypatch, cache):
-    monkeypatch.setattr(_dataset, "_CACHE_BYTES", cache)
+    monkeypatch.setattr(_views, "_CACHE_BYTES", cache)
     window = gk.Dataset([data.split(0.5, disjoint=True)[1], searched])
     wanted = np.random.default_rng(0).integers(-len(window), len(window), 200)
     expected, plain = in_order(window, extras=EXTRAS), rows(window.batches(shuffle=False))
@@ -143,16 +143,14 @@ def test_random_access_gives_the_positions_of_a_pass(data, searched, monkeypatch
 
 
 def keys(data):
-    [batch] = data.batches(10**6, shuffle=False, extras=["game", "ply"])
-    games = dict(zip(numbers(data), data.games(), strict=True))
-    pairs = zip(batch.game, batch.ply, strict=True)
-    return [games[game].board(ply).canonical_key for game, ply in pairs]
+    games, [batch] = list(data.games()), data.batches(9999, shuffle=False, extras=["game", "ply"])
+    return [games[game].board(ply).canonical_key for game, ply in zip(*batch[5:], strict=True)]
 
 
 def test_a_disjoint_split_drops_exactly_the_shared_positions(tmp_path):
     data = generate(games=80, opening=1)
-    rest, part = data.split(0.2)
-    same_rest, own = data.split(0.2, disjoint=True)
+    rest, part = data.split(0.2, disjoint=False)
+    same_rest, own = data.split(0.2)
     seen = set(keys(rest))
     assert keys(own) == [key for key in keys(part) if key not in seen] != keys(part)
     assert (stored(same_rest), list(own.games())) == (stored(rest), list(part.games()))
@@ -183,8 +181,17 @@ def test_users_labels_are_kept_exactly(tmp_path):
     policies = np.float32(odds / odds.sum(1, keepdims=True).clip(1))
     data = gk.Dataset.from_positions(BOARDS, values, policies).save(tmp_path)
     [batch] = data.batches(9, "history", shuffle=False, extras=["move", "moves_left"])
-    expected = gk.feature_planes(BOARDS, "history"), legal, policies, values, values, -1, 0
-    assert all((found == wanted).all() for found, wanted in zip(batch, expected, strict=True))
+    expected = (
+        gk.feature_planes(BOARDS, "history"),
+        legal,
+        policies,
+        [*[np.nan] * 3, -1],
+        values,
+        -1,
+        0,
+    )
+    for found, wanted in zip(batch, expected, strict=True):
+        np.testing.assert_array_equal(found, wanted)
     assert [game.board() for game in data.games()] == BOARDS
     flat = gk.Dataset.from_positions(BOARDS, values[:, None])[:].policy
     assert flat == pytest.approx(legal / legal.sum(1, keepdims=True).clip(1))

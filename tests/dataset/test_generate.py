@@ -50,7 +50,8 @@ def test_threads_and_processes_play_the_same_games(reference):
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         assert_same(generate(**SEARCHING, executor=pool), reference)
     assert (
-        list(generate(**{**SEARCHING, "games": 3, "seed": 1}).games()) != list(reference.games())[:3]
+        list(generate(**{**SEARCHING, "games": 3, "seed": 1}).games())
+        != list(reference.games())[:3]
     )
 
 
@@ -77,7 +78,7 @@ class DiesOnce:
         self.moves += 1
         if self.moves == 40 and os.getpid() != self.home and not self.marker.exists():
             self.marker.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(9)
         return gk.agents.get("greedy", board.key)(board)
 
 
@@ -139,7 +140,8 @@ def test_positions_stop_at_the_first_game_that_reaches_them(tmp_path):
         assert_same(generate(None, None, positions=4000, executor=pool), data)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_resumes_to_the_same_games(tmp_path, stop):
     code = f"import gomokit as gk; gk.generate({str(tmp_path)!r}, 10**6, **{QUICK})"
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as run:
@@ -149,7 +151,7 @@ def test_a_stopped_run_resumes_to_the_same_games(tmp_path, stop):
                 time.sleep(0.01)
             with pytest.raises(gk.DatasetError, match="another writer"):
                 generate(tmp_path)
-            run.send_signal(stop)
+            run.send_signal(getattr(signal, stop))
             run.wait(30)
         finally:
             run.kill()
@@ -184,7 +186,7 @@ def test_a_second_writer_in_the_same_process_is_refused(tmp_path):
         ({"seed": 1}, "seed is 0, but this call has 1"),
         ({"rule": "renju"}, "rule"),
         ({"size": 10}, "size"),
-        ({"player": "blocker"}, "player name"),
+        ({"player": "blocker"}, "player is 'greedy'"),
         ({"opening": ["e5"]}, "opening"),
     ],
 )
@@ -215,9 +217,9 @@ def test_damage_is_refused_by_name_or_changes_nothing(tmp_path):
 def test_a_newer_format_and_a_foreign_file_are_refused(tmp_path):
     table = generate(tmp_path, 2).to_arrow()
     [path] = tmp_path.glob("*.parquet")
-    header = {**json.loads(pq.read_metadata(path).metadata[b"gomokit"]), "format": 3}
+    header = {**json.loads(pq.read_metadata(path).metadata[b"gomokit"]), "format": 4}
     for metadata, message in [
-        ({"gomokit": json.dumps(header)}, "format version 3"),
+        ({"gomokit": json.dumps(header)}, "format version 4"),
         ({}, "not part"),
     ]:
         pq.write_table(table.replace_schema_metadata(metadata), path)

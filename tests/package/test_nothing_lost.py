@@ -28,36 +28,73 @@ def test_the_directions_of_shapes_can_be_turned(k):
     shapes, expected = (gk.point_shapes([b.transformed(j) for b in boards]) for j in (0, k))
     assert_equal(gk.transform(shapes, k, directions=True), expected)
     assert_equal(gk.transform(shapes, [k] * len(boards), directions=True), expected)
-    with pytest.warns(UserWarning, match="directions=True"):
-        gk.transform(shapes, k)
+    assert_equal(gk.transform(shapes, k), gk.transform(shapes, k, directions=False))
 
 
-def test_masks_of_masked_arrays_are_kept_or_reported():
+def test_masks_of_masked_arrays_are_kept_or_refused():
     grid = np.ma.array(np.zeros((5, 5)), mask=np.tri(5))
     assert_equal(gk.transform(grid, 3).mask, gk.transform(grid.mask, 3))
     assert_equal(gk.transform_policy(grid.ravel(), 3).mask, gk.transform(grid.mask, 3).ravel())
     envs = gk.VectorEnv(5)
     envs.reset()
     for call in (gk.winners, gk.Board.from_array, lambda grid: envs.step(grid[0].astype(int))):
-        with pytest.warns(UserWarning, match="the mask of"):
+        with pytest.raises(ValueError, match="the mask of"):
             call(grid)
 
 
+def interrupt_at(count):
+    def profile(frame, event, _):
+        nonlocal count
+        # Python looks for signals as a function begins, and after a native call.
+        if event in ("call", "c_return") and (count := count - 1) == 0:
+            raise KeyboardInterrupt
+
+    return profile
+
+
+OPPONENTS = ["greedy", gk.agents.Engine(5), lambda board: board.legal_actions()[0]]
+
+
+@pytest.mark.parametrize("opponent", [None, *OPPONENTS])
+def test_an_interrupt_anywhere_in_a_single_step_leaves_the_game_unmoved(opponent):
+    env = gk.Env(size=9, opponent=opponent)
+    env.reset(seed=0)
+    for count in range(1, 1000):
+        sys.setprofile(interrupt_at(count))
+        try:
+            env.step(3)
+            break
+        except KeyboardInterrupt:
+            assert env.board.moves == []
+        finally:
+            sys.setprofile(None)
+    assert (count > 3, env.board.moves[0]) == (True, "d9")
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda: gk.MCTS(None), "simulation"),
+        (gk.agents.Engine, "node"),
+        (lambda: gk.agents.Policy(print), "temp"),
+        (lambda: gk.agents.External("engine"), "time"),
+        (lambda: gk.agents.Pool(["greedy"]), "seed"),
+        (lambda: gk.agents.get("greedy"), "seed"),
+        (lambda: gk.VectorEnv(2), "num_envs"),
+        (gk.Env, "max_moves"),
+    ],
+)
+def test_an_assignment_that_cannot_take_effect_raises(make, name):
+    with pytest.raises(AttributeError, match=name):
+        setattr(make(), name, 8)
+
+
 @pytest.mark.parametrize("mode", ["next_step", "same_step"])
-@pytest.mark.parametrize("opponent", ["greedy", lambda board: board.legal_actions()[0]])
+@pytest.mark.parametrize("opponent", OPPONENTS)
 def test_an_interrupt_anywhere_in_a_step_leaves_the_games_unmoved(mode, opponent):
     envs, twin = (gk.VectorEnv(6, size=5, opponent=opponent, autoreset_mode=mode) for _ in "12")
     for each in (envs, twin):
         each.reset(seed=0)
-
-    def interrupt_at(count):
-        def profile(frame, event, _):
-            nonlocal count
-            # Python looks for signals as a function begins, and after a native call.
-            if event in ("call", "c_return") and (count := count - 1) == 0:
-                raise KeyboardInterrupt
-
-        return profile
 
     interrupts = 0
     for _ in range(12):

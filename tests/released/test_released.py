@@ -2,6 +2,9 @@
 
 import json
 import pickle
+import pickletools
+import subprocess
+import sys
 from pathlib import Path
 
 import interface
@@ -25,6 +28,9 @@ def plain(thing):
 
 def assert_calls_still_work(released, current):
     for name, before in released.items():
+        owner, _, member = name.rpartition(".")
+        if name not in current and member in [p[0] for p in current.get(owner, [])]:
+            continue  # An option, which is an attribute of each object.
         assert name in current
         now = current[name]
         positional = [parameter for parameter in before if "POSITIONAL" in parameter[1]]
@@ -75,3 +81,24 @@ def test_what_was_stored_opens_whole(release, name):
         for result, fields in zip(pickle.loads(path.read_bytes()), contents, strict=True):
             assert {field: plain(getattr(result, field)) for field in fields} == fields
             assert repr(result)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in pinned("3412316", "contents") if "pickle" in name]
+)
+def test_new_pickles_name_only_what_is_public(name):
+    if name in WITH_ARRAYS and np.lib.NumpyVersion(np.__version__) < "1.26.1":
+        pytest.skip("this NumPy cannot unpickle the arrays of NumPy 2")
+    stored = pickle.dumps(pickle.loads((Path(__file__).parent / "3412316" / name).read_bytes()), 2)
+    names = [text for code, text, _ in pickletools.genops(stored) if code.name == "GLOBAL"]
+    ours = [text for text in names if text.startswith("gomokit")]
+    assert ours
+    assert [text for text in ours if "._" in text or " _" in text] == []
+    if name != "results.pickle":
+        assert plain(pickle.loads(stored)) == pinned("3412316", "contents")[name]
+
+
+def test_a_pickle_opens_before_gomokit_is_imported():
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).a)"
+    match = (Path(__file__).parent / "cb78796/match.pickle").read_bytes()
+    assert subprocess.check_output([sys.executable, "-c", code], input=match).strip() == b"greedy"

@@ -79,3 +79,9 @@ def atomically(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_folder(target: str | os.PathLike[str]) -> bool:
+    """Whether something that is to be written is a folder, and not a file."""
+    has_slash = not os.path.basename(target)
+    return has_slash or not Path(target).suffix or full_path(target).is_dir()

@@ -80,7 +80,8 @@ class Layout:
     ) -> Layout:
         names = (extras,) if isinstance(extras, str) else tuple(extras)
         for name in names:
-            inputs.check_choice("an extra", name, [*_columns.EXTRAS, *columns])
+            if name not in (known := [*_columns.EXTRAS, *columns]):
+                raise ValueError(f"unknown extra {name!r}; choose from {', '.join(known)}")
         if len(set(names)) < len(names):
             raise ValueError(f"extras must differ from each other, but are {list(names)}")
         layout = cls(setting, inputs.planes(planes), dtype, names, columns | {"game": ["int64"]})

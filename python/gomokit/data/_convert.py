@@ -7,14 +7,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from gomokit import _core
 from gomokit._core import Board
-from gomokit._support.files import check_apart, full_path, holds_shards
+from gomokit._support.files import check_apart, full_path, holds_shards, is_folder
 from gomokit._support.progress import progress_bar
 from gomokit._support.setting import Setting
 from gomokit.agents._agent import Player, Roster, described
@@ -64,7 +63,7 @@ def convert(
     >>> convert([Game("renju", 15, "h8 i9 i7")], None, progress=False)
     <Dataset: renju on 15x15, 1 games, 3 positions>
     """
-    is_file = target is not None and not _is_folder(target)
+    is_file = target is not None and not is_folder(target)
     if isinstance(source, str | os.PathLike) and target is not None:
         check_apart(source, target)
     if isinstance(source, str | os.PathLike) and holds_shards(source):
@@ -137,11 +136,6 @@ def _shards(
             table = with_labels(group.table, labeller.labels(group.games, group.plies))
         yield encode(table, settings, first=first, sequel="none" if is_last else "required")
         first += table.num_rows
-
-
-def _is_folder(target: str | os.PathLike[str]) -> bool:
-    has_slash = not os.path.basename(target)
-    return has_slash or not Path(target).suffix or full_path(target).is_dir()
 
 
 def _agreeing(records: Any, rule: str | None, size: int | None) -> Iterator[Game]:

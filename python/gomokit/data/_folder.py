@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from gomokit._support.files import LOCK, atomically, full_path, is_shard, locked
 from gomokit.data._identity import ANSWERS, reconciled
@@ -73,14 +73,13 @@ class Writer:
         settings, engine = reconciled(settings, self.stored_settings), engine_of(settings)
         for shard in self.shards:
             if shard.sequel != "optional":
-                cause = "holds games that were converted, chosen or merged"
-            elif (shard.format, shard.engine) != (FORMAT, engine):
-                cause = f"was made with another version or other weights ({shard.engine})"
-            else:
-                check_settings(shard, settings, "this call has", f"; {_ADVICE}")
-                shard.read()
-                continue
-            raise DatasetError(f"{shard.source!s} {cause}, so it cannot be extended; {_ADVICE}")
+                _refuse(shard, "holds games that were converted, chosen or merged")
+            if shard.format != FORMAT:
+                _refuse(shard, "was made with another version of gomokit")
+            check_settings(shard, settings, "this call has", f"; {_ADVICE}")
+            if shard.engine != engine:
+                _refuse(shard, f"was made with another version of the engine ({shard.engine})")
+            shard.read()
         return settings
 
     def add(self, data: bytes) -> Shard:
@@ -89,6 +88,10 @@ class Writer:
             shard = replace(shard, source=_store(self._folder, shard.name, data))
         self.shards.append(shard)
         return shard
+
+
+def _refuse(shard: Shard, cause: str) -> NoReturn:
+    raise DatasetError(f"{shard.source!s} {cause}, so it cannot be extended; {_ADVICE}")
 
 
 def _store(folder: Path, name: str, data: bytes) -> Path:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from gomokit._support.setting import Setting
 from gomokit.data import _columns
 from gomokit.data._table import START_COLUMNS, starts_in, unnested
-from gomokit.data._views import DecodedShard, ShardView, Views
+from gomokit.data._views import DecodedShard, Views
 
 # A summary must not keep a notebook waiting, so it reads no further shard after so many positions.
 _SUMMED_POSITIONS = 2_000_000
@@ -76,9 +76,8 @@ def _starts(views: Views, setting: Setting) -> pa.Array:
 
 
 def summary(views: Views) -> dict[str, Any]:
-    read: list[ShardView] = []
-    for view, start in zip(views.all, views.position_starts, strict=False):
-        read += [view] * (view.games > 0 and start < _SUMMED_POSITIONS)
+    placed = zip(views.all, views.position_starts, strict=False)
+    read = [view for view, start in placed if view.games and start < _SUMMED_POSITIONS]
     if not read:
         return {}
     games = pa.concat_tables(view.table().select(["result", "moves", "values"]) for view in read)
