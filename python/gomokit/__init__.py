@@ -38,6 +38,7 @@ _LAZY = {
     **dict.fromkeys(["analyse", "solve"], "_search.scoring"),
     **dict.fromkeys(["Defences", "defences"], "_search.defences"),
     "exact_values": "_search.exact",
+    "score": "_search.tables",
     "play": "_display.widget",
     **dict.fromkeys(["MoveReview", "Review", "review"], "_search.review"),
     **dict.fromkeys(["Dataset", "DatasetError", "convert", "generate"], "data"),
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from gomokit._search.results import Analysis, Candidate, Solution
     from gomokit._search.review import MoveReview, Review, review
     from gomokit._search.scoring import analyse, solve
+    from gomokit._search.tables import score
     from gomokit._serving.brain import serve
     from gomokit.data import Dataset, DatasetError, convert, generate
     from gomokit.records import Game, GameTree, RecordError, read_games, read_trees, write_games
@@ -117,6 +119,7 @@ __all__ = [
     "read_games",
     "read_trees",
     "review",
+    "score",
     "serve",
     "shape_names",
     "solve",

@@ -84,7 +84,9 @@ def solving(only=None):
         stones = [puzzle[field] for field in ("black", "white", "to_move", "rule")]
         by_rule.setdefault(puzzle["rule"], []).append(gk.Board.from_stones(*stones))
     batches = by_rule.values()
-    return repeated(lambda: [gk.solve(boards, "vcf", threads=1) for boards in batches], len(puzzles(only)))
+    return repeated(
+        lambda: [gk.solve(boards, "vcf", threads=1) for boards in batches], len(puzzles(only))
+    )
 
 
 def middlegames(count=64):

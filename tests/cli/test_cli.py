@@ -140,18 +140,17 @@ def test_a_users_own_agent_in_each_command(run, mine, name, move):
 
 def test_a_fault_can_stop_the_match(run, mine):
     command = "arena mine:broken random --games 2 --opening 2"
-    assert "no weights" in run(command)
+    assert "no weights" in run(f"{command} --on-fault lose")
     with pytest.raises(RuntimeError, match="no weights"):
-        run(f"{command} --on-fault raise")
+        run(command)
 
 
-def test_an_engines_budget_in_its_name(run, caplog):
-    facts = run("arena engine:50 engine:0.001s --games 1 --opening 2 --size 6 --nodes 9 --json")
+def test_an_engines_budget_in_its_name(run):
+    facts = run("arena engine:50 engine:0.001s --games 1 --opening 2 --size 6 --json")
     assert (facts["a"], facts["b"]) == (
         repr(gk.agents.Engine(50)),
         repr(gk.agents.Engine(None, 0.001)),
     )
-    assert "--nodes has no effect" in caplog.text
 
 
 def test_generate_passes_on_its_options(run):
@@ -213,18 +212,51 @@ def test_an_opponent_may_try_moves_on_its_board(run, tmp_path, monkeypatch):
     assert run("play --color white --opponent trying:move").endswith("moves: b2\n")
 
 
-def test_flags_are_reported_only_where_they_have_no_effect(run, caplog):
+def test_flags_are_refused_only_where_they_have_no_effect(run, capsys):
     gk.write_games("game.sgf", gk.Board("h8 i9", "renju"))
     run("convert game.sgf lines.sgf --variations --rule freestyle")
-    assert "for reading records" not in caplog.text
-    run("score game.sgf --nodes 20 --top 5")
-    assert "--top has no effect" in caplog.text
+    with pytest.raises(SystemExit):
+        run("score game.sgf --nodes 20 --top 5")
+    assert "--top has no effect" in capsys.readouterr().err
+
+
+def test_no_file_is_replaced_unasked_and_no_source_at_all(run, capsys, tmp_path):
+    book = "(;GM[4]SZ[15]RU[Renju];B[hh](;W[ig]C[best])(;W[hg];B[gg]))"
+    for name in "book.sgf", "other.sgf", "table.csv":
+        (tmp_path / name).write_text(book)
+    for command, message in [
+        ("convert book.sgf book.sgf --force", "is being read"),
+        ("convert . other.sgf --force", "is being read"),
+        ("convert book.sgf other.sgf", "--force"),
+        ("arena random random --games 1 --save other.sgf", "--force"),
+        (
+            "arena random random --rule renju --opening book.sgf --save book.sgf --force",
+            "being read",
+        ),
+        ("score book.sgf --out table.csv", "--force"),
+        ("score table.csv --out ./table.csv --force", "is being read"),
+    ]:
+        with pytest.raises(SystemExit):
+            run(command)
+        assert message in capsys.readouterr().err
+    assert {path.read_text() for path in tmp_path.iterdir()} == {book}
+    for target in "other.sgf --force", "lines.txt":
+        run(f"convert book.sgf {target}")
+        assert len(list(gk.read_games(target.split()[0], variations=True))) == 2
+
+
+def test_a_summary_on_the_command_line(run):
+    text = run("generate data --games 4 --player greedy --size 9 --opening 2")
+    assert text == run("summary data")
+    assert "Black wins" in text
+    assert sum(run("summary data --json")["results"].values()) == 4
 
 
 @pytest.mark.parametrize(
     ("command", "message"),
     [
         ("", "required"),
+        ("arena engine:50 random --nodes 9", "--nodes has no effect"),
         ("score h8 h8", "move 2: h8 is already occupied"),
         ("score --rule go", "unknown rule"),
         ("score missing.sgf", "missing.sgf"),

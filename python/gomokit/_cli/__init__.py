@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from gomokit import __version__
-from gomokit._cli import arena, convert, generate, play, score
+from gomokit._cli import arena, convert, generate, play, score, summary
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = _Parser(prog="gomokit", description="Gomoku, Renju and Connect6.")
     parser.add_argument("--version", action="version", version=f"gomokit {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for module in (generate, score, arena, convert, play):
+    for module in (generate, summary, score, arena, convert, play):
         name = module.__name__.rpartition(".")[2]
         # An abbreviation that works today would break when a flag is added.
         command = commands.add_parser(

@@ -29,7 +29,8 @@ def declare(parser: ArgumentParser) -> None:
         help="whether a fault loses the game or stops the match (default: only a program's loses)",
     )
     parser.add_argument("--save", metavar="FILE", help="write the games to a .sgf, .zip or .txt")
-    for add in (common.add_game, common.add_series, common.add_budget, common.add_batch):
+    common.add_series(parser, seed=0)
+    for add in (common.add_force, common.add_game, common.add_budget, common.add_batch):
         add(parser)
 
 
@@ -38,7 +39,10 @@ def run(options: Namespace) -> None:
     is_tournament = len(names) > 2 or options.anchor is not None
     if is_tournament and len(set(names)) < len(names):
         raise ValueError("each player of a tournament must be named once")
+    if options.force and not options.save:
+        raise ValueError("--force is for --save")
     if options.save:
+        common.check_output(options.save, options, [options.opening])
         _check_savable(options, opening, options.games * math.comb(len(names), 2))
     terms = options.games, options.rule, options.size, opening, options.seed
     manner = {name: getattr(options, name) for name in ("threads", "parallel", "on_fault")}
@@ -79,8 +83,22 @@ def _check_savable(options: Namespace, opening: Any, games: int) -> None:
 
 
 def _facts(match: gk.Match) -> dict[str, Any]:
-    names = ["a", "b", "score", "wins", "draws", "losses", "distinct", "elo", "faults"]
-    return {**{name: getattr(match, name) for name in names}, "interval": _finite(match.interval)}
+    names = [
+        "a",
+        "b",
+        "rule",
+        "size",
+        "score",
+        "wins",
+        "draws",
+        "losses",
+        "distinct",
+        "elo",
+        "faults",
+    ]
+    by_color = dict(zip(match.score_by_color, _finite(match.score_by_color.values()), strict=True))
+    facts = {name: getattr(match, name) for name in names}
+    return facts | {"score_by_color": by_color, "interval": _finite(match.interval)}
 
 
 def _finite(ends: Iterable[float]) -> list[float | None]:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 import gomokit as gk
 from gomokit._cli import options as common
-from gomokit._support.files import holds_shards
+from gomokit._support.files import holds_shards, is_folder
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -17,14 +17,16 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", help="that of the records (default: detected)")
     parser.add_argument("--keep-going", action="store_true", help="report bad records, and go on")
     parser.add_argument(
-        "--variations", action="store_true", help="a game for each line of an SGF tree"
+        "--variations", action="store_true", help="give a dataset every line of an SGF tree"
     )
+    common.add_force(parser)
     common.add_game(parser, rule=None)
     common.add_budget(parser)
     common.add_batch(parser)
 
 
 def run(options: Namespace) -> None:
+    common.check_output(options.target, options, [options.source])
     skipped = []
 
     def skip(error: gk.RecordError) -> None:
@@ -36,7 +38,9 @@ def run(options: Namespace) -> None:
     if options.variations:
         if holds_shards(source):
             raise ValueError(f"--variations is for records, and {source} is a dataset")
-        source, reading = gk.read_games(source, **reading, on_error=on_error, variations=True), {}
+        if is_folder(options.target):  # A record file gets every line anyway.
+            source = gk.read_games(source, **reading, on_error=on_error, variations=True)
+            reading = {}
     is_labelled = options.label or (options.nodes, options.seconds) != (None, None)
     result = gk.convert(
         source,
@@ -48,7 +52,10 @@ def run(options: Namespace) -> None:
         progress=common.shows_progress(options),
     )
     if isinstance(result, int):
-        facts, text = {"path": options.target, "games": result}, f"{result:,} games"
+        facts, text = (
+            {"path": options.target, "games": result},
+            f"{options.target}: {result:,} games",
+        )
     else:
-        facts, text = common.dataset_facts(result, options.target), repr(result)
-    common.report(options, {**facts, "skipped": skipped}, f"{options.target}: {text}")
+        facts, text = common.dataset_report(result, options.target)
+    common.report(options, {**facts, "skipped": skipped}, text)

@@ -15,8 +15,9 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--positions", type=int, help="instead of --games")
     parser.add_argument("--player", default="engine", help=players.KINDS)
     parser.add_argument("--resign", type=float, help="the value at which to resign, such as -0.9")
-    parser.add_argument("--max-moves", type=int, help="a game of so many moves is drawn")
-    for add in (common.add_game, common.add_series, common.add_budget, common.add_batch):
+    parser.add_argument("--max-moves", type=int, help="a game ends after so many moves")
+    common.add_series(parser, seed=None)
+    for add in (common.add_game, common.add_budget, common.add_batch):
         add(parser)
 
 
@@ -37,4 +38,4 @@ def run(options: Namespace) -> None:
             resign=options.resign,
             max_moves=options.max_moves,
         )
-    common.report(options, common.dataset_facts(data, options.path), f"{options.path}: {data}")
+    common.report(options, *common.dataset_report(data, options.path))

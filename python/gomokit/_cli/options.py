@@ -6,12 +6,21 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from typing import Any
 
 import gomokit as gk
 from gomokit import _core
+from gomokit._support.files import check_apart, full_path
 
 _RULES = "freestyle, standard, renju, caro, connect6, three_in_a_row or four_in_a_row"
+TABLE_FORMATS = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+}
 
 
 def add_game(parser: ArgumentParser, rule: str | None = "freestyle") -> None:
@@ -29,8 +38,21 @@ def add_batch(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, and no progress bar")
 
 
-def add_series(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0)
+def add_force(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+
+
+def check_output(path: str, options: Namespace, sources: Iterable[str]) -> None:
+    """Refuses, before any work is done, a file that must not be replaced."""
+    for source in sources:
+        check_apart(source, path)
+    if full_path(path).is_file() and not options.force:
+        raise ValueError(f"{path} exists; give --force to replace it")
+
+
+def add_series(parser: ArgumentParser, seed: int | None) -> None:
+    usual = "a new one, or the folder's" if seed is None else seed
+    parser.add_argument("--seed", type=int, default=seed, help=f"default: {usual}")
     parser.add_argument("--parallel", type=int, help="how many games are in play at once")
     parser.add_argument(
         "--opening",
@@ -79,6 +101,11 @@ def report(options: Namespace, facts: object, text: str) -> None:
     print(json.dumps(facts, allow_nan=False) if options.json else text)
 
 
-def dataset_facts(data: gk.Dataset, path: str) -> dict[str, Any]:
-    counts = {"games": data.game_count, "positions": len(data)}
-    return {"path": path, "rule": data.rule, "size": data.size, **counts}
+def dataset_report(data: gk.Dataset, path: str) -> tuple[dict[str, Any], str]:
+    """Its facts, and the same as text."""
+    from gomokit.data._overview import summary_rows
+
+    summary, counts = data.summary(), {"games": data.game_count, "positions": len(data)}
+    lines = [f"{name}: {text}" for name, text in summary_rows(summary, data.game_count)]
+    facts = {"path": path, "rule": data.rule, "size": data.size, **counts, **summary}
+    return facts, "\n".join([f"{path}: {data}", *lines])

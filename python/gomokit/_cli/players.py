@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import logging
 import os
 import pkgutil
 import re
@@ -18,7 +17,7 @@ from gomokit.agents._agent import Player
 from gomokit.agents._named import NAMES
 
 KINDS = (
-    "random, blocker, greedy, engine, engine:NODES, engine:SECONDSs, MODULE:NAME, "
+    "random, blocker, greedy, engine, engine:NODES, engine:SECONDSs, perfect, MODULE:NAME, "
     "or the command of a Gomocup engine"
 )
 
@@ -31,7 +30,7 @@ def read(texts: Sequence[str], options: Namespace) -> list[Player]:
     players = [one(text, options) for text in texts]
     uses = {"nodes": "engine" in texts, "seconds": any(map(_takes_seconds, texts))}
     for flag in (flag for flag in uses if getattr(options, flag) is not None and not uses[flag]):
-        logging.getLogger("gomokit").warning("--%s has no effect on these players", flag)
+        raise ValueError(f"--{flag} has no effect on these players")
     return players
 
 

@@ -1,12 +1,12 @@
-"""Score a position, or each move of the games in record files."""
+"""Score a position, a table of positions, or each move of the games in record files."""
 
 from __future__ import annotations
 
-import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain
+from pathlib import Path
 
 import gomokit as gk
 from gomokit._cli import options as common
@@ -18,41 +18,65 @@ _TOP = 3
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "moves", nargs="*", help='moves such as "h8 i9 i7", or record files, folders or datasets'
+        "moves",
+        nargs="*",
+        help='moves such as "h8 i9 i7"; a table, or - for one on standard input; '
+        "or record files, folders or datasets",
     )
-    parser.add_argument(
-        "--top", type=int, default=_TOP, help="how many moves to list for a position"
-    )
-    parser.add_argument("--encoding", help="that of the file (default: detected)")
+    parser.add_argument("--top", type=int, help=f"how many moves to list (default: {_TOP})")
+    parser.add_argument("--column", help="the table's column of positions (default: moves)")
+    parser.add_argument("--out", metavar="FILE", help="write a table: .csv, .tsv, .jsonl, .parquet")
+    parser.add_argument("--resume", metavar="FOLDER", help="keep finished rows here, to go on from")
+    parser.add_argument("--encoding", help="the file's (default: detected)")
+    common.add_force(parser)
     common.add_game(parser, rule=None)
     common.add_budget(parser)
     common.add_batch(parser)
 
 
 def run(options: Namespace) -> None:
-    if any(map(common.is_path, options.moves)):
-        if options.top != _TOP:
-            logging.getLogger("gomokit").warning("--top has no effect on whole games")
-        files = [_games(path, options) for path in options.moves]
-        for game in chain.from_iterable(files):
-            _score_game(game, options)
+    words = options.moves
+    has_table = any(
+        word == "-" or Path(word).suffix.lower() in common.TABLE_FORMATS for word in words
+    )
+    has_files = has_table or any(map(common.is_path, words))
+    if options.top is not None and (has_files or options.out):
+        raise ValueError("--top has no effect on whole games and tables")
+    if options.force and not options.out:
+        raise ValueError("--force is for --out")
+    if has_table or options.out or options.column or options.resume:
+        from gomokit._cli import score_table
+
+        files = [_games(path, options) for path in words if has_files and not has_table]
+        score_table.run(options, chain.from_iterable(files) if files else None)
+    elif has_files:
+        for game in chain.from_iterable([_games(path, options) for path in words]):
+            if game.moves:
+                _score_game(game, options)
+            else:
+                _score_position(game.board(), options, game.source)
     else:
-        _score_position(
-            gk.Board(" ".join(options.moves), options.rule or "freestyle", options.size), options
-        )
+        board = gk.Board(" ".join(words), options.rule or "freestyle", options.size)
+        _score_position(board, options)
 
 
 def _games(path: str, options: Namespace) -> Iterator[gk.Game]:
     if holds_shards(path):
-        return gk.Dataset(path).games()
+        data = gk.Dataset(path)
+        if options.rule not in (None, data.rule) or options.size not in (None, data.size):
+            raise ValueError(f"{path} is {data.rule} on size {data.size}, against --rule or --size")
+        return data.games()
     return gk.read_games(path, options.size, options.rule, options.encoding)
 
 
-def _score_position(board: gk.Board, options: Namespace) -> None:
-    found = gk.analyse(board, options.nodes, options.seconds, options.top)
+def _score_position(board: gk.Board, options: Namespace, source: str | None = None) -> None:
+    found = gk.analyse(
+        board, options.nodes, options.seconds, _TOP if options.top is None else options.top
+    )
     facts = {**asdict(found), "candidates": [move._asdict() for move in found.candidates]}
     facts |= {"rule": board.rule, "size": board.size, "to_move": board.to_move}
     facts |= {"forbidden": board.forbidden(), "winner": board.winner}
+    facts |= {"source": source} if source else {}
     verdict = {1: "proven win", -1: "proven loss", 0: "draw"}[round(found.value)]
     details = {
         "value": f"{format_value(found.value, 3)} for {board.to_move}",
@@ -64,7 +88,7 @@ def _score_position(board: gk.Board, options: Namespace) -> None:
         "distance": found._verdict() if found.win_in else "",
     }
     lines = [f"{name}: {detail}" for name, detail in details.items() if detail]
-    common.report(options, facts, "\n".join([str(board), *lines]))
+    common.report(options, facts, "\n".join([*filter(None, [source]), str(board), *lines]))
 
 
 def _score_game(game: gk.Game, options: Namespace) -> None:

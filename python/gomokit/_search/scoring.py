@@ -13,7 +13,7 @@ from gomokit._support import inputs
 __all__ = ["Analysis", "Candidate", "Solution", "analyse", "solve"]
 
 SOLVE_NODES = 2_000_000
-_ANALYSE_NODES = 100_000
+ANALYSE_NODES = 100_000
 
 Points: TypeAlias = str | Iterable[Any]
 
@@ -126,7 +126,7 @@ def analyse(
     (1.0, True)
     """
     if nodes is None and seconds is None:
-        nodes = _ANALYSE_NODES
+        nodes = ANALYSE_NODES
     return examine(board, nodes, seconds, top, threads, moves, exclude, on_depth)
 
 
