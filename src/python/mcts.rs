@@ -91,7 +91,8 @@ impl Forest {
             Python::attach(|py| take_evaluations(&evaluate.bind(py).call1((lend(py, leaves)?,))?))
         };
         let (time, signals) = (convert::limits(None, seconds)?.time, Signals::new());
-        let request = Request { boards: &boards, size, options, evaluator, time };
+        let should_finish = &|| signals.should_finish();
+        let request = Request { boards: &boards, size, options, evaluator, time, should_finish };
         let forest = &mut **self.0.take()?;
         let found = py.detach(|| forest.search(&request, &workers, evaluate, || signals.poll()))?;
         let fields = PyDict::new(py);

@@ -29,6 +29,8 @@ pub struct Request<'a> {
     pub options: &'a Options,
     pub evaluator: &'a Evaluator,
     pub time: Option<Duration>,
+    /// Once this returns true, the time is up.
+    pub should_finish: &'a (dyn Fn() -> bool + Sync),
 }
 
 /// A row for each board.
@@ -125,6 +127,9 @@ impl Growth<'_> {
     }
 
     fn share_of_time(&self) -> f32 {
+        if (self.request.should_finish)() {
+            return 1.0;
+        }
         self.request.time.map_or(0.0, |time| self.start.elapsed().div_duration_f32(time))
     }
 

@@ -13,7 +13,7 @@ mod tree;
 
 pub use batch::{Buffers, Evaluations, LeafBatch};
 pub use evaluator::Evaluator;
-pub use forest::{Findings, Forest, Request};
+pub use forest::{Forest, Request};
 pub use gumbel::Gumbel;
 pub use priors::Priors;
 pub use puct::Puct;
