@@ -11,7 +11,7 @@ import numpy as np
 import gomokit as gk
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--count", type=int, default=4096)
+parser.add_argument("--count", type=int, default=3000)
 count = parser.parse_args().count
 
 rng, seen = np.random.default_rng(0), set[int]()
