@@ -20,6 +20,8 @@ from gomokit.records._decoding import decoded
 _DELIMITERS = ",;\t|"
 # How far down the header may be.
 _TITLE_LINES = 50
+# No row may be longer.
+_BLOCK_BYTES = 2**24
 _FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*(?:[eE][-+]?\d+)?\Z)")
 
 
@@ -113,9 +115,12 @@ def _cells(body: bytes, delimiter: str, width: int) -> list[list[str]]:
 
     table = pyarrow.csv.read_csv(
         pa.BufferReader(body),
-        pyarrow.csv.ReadOptions(False, min(len(body) + 1, 2**31 - 1), column_names=names),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES, column_names=names),
         pyarrow.csv.ParseOptions(
-            delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=keep
+            delimiter=delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=keep,
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
