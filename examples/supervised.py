@@ -22,16 +22,15 @@ def main() -> None:
     game = {"rule": options.rule, "size": options.size}
 
     data = gk.generate(options.folder, positions=options.positions, **game)
-    train, test = data.split(0.05, disjoint=True)
+    train, test = data.split(0.05)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network = Network("patterns", options.rule).to(device)
     optimizer = torch.optim.AdamW(network.parameters(), 2e-3)
     evaluator = Evaluator(network)
     agent = gk.agents.Policy(evaluator, "patterns")
-    openings = gk.openings.balanced(options.test_games // 2, **game, seed=1)
 
     for epoch in range(options.epochs):
-        batches = train.batches(128, "patterns", augment=True, seed=epoch)
+        batches = train.batches(128, "patterns", augment=True)
         for batch in DataLoader(batches, batch_size=None):  # type: ignore[arg-type, var-annotated]
             planes, legal, policy, _, value = (tensor.to(device) for tensor in batch)
             logits, values = network(planes)
@@ -46,9 +45,7 @@ def main() -> None:
             agreed += (chosen == held_out.policy.argmax(1)).sum()
         scores = [f"the engine's move in {agreed / len(test):.1%} of unseen positions"]
         for opponent in ("blocker", "greedy"):
-            match = gk.arena(
-                agent, opponent, options.test_games, **game, opening=openings, progress=False
-            )
+            match = gk.arena(agent, opponent, options.test_games, **game, progress=False)
             scores.append(f"{match.score:.1%} against {opponent}")
         print(f"epoch {epoch + 1}: {', '.join(scores)}", flush=True)
 
