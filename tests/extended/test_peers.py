@@ -1,5 +1,7 @@
 """Agreement with other libraries: mctx, the data frame readers, and Gymnasium's video recorder."""
 
+from functools import partial
+
 import gymnasium
 import numpy as np
 import pytest
@@ -9,64 +11,97 @@ import gomokit as gk
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
-@pytest.mark.parametrize("rescale", [False, True])
-@pytest.mark.parametrize(("simulations", "candidates"), [(8, 16), (32, 4), (50, 5), (100, 16)])
-def test_gumbel_targets_agree_with_mctx(rescale, simulations, candidates):
+# Three in a row on 4x4, so that the searches reach many finished games.
+GRID = np.arange(16).reshape(4, 4)
+LINES = [*GRID, *GRID.T, *(g.diagonal(k) for g in (GRID, GRID[::-1]) for k in (-1, 0, 1))]
+ROWS = np.array([np.isin(range(16), one[i : i + 3]) for one in LINES for i in range(len(one) - 2)])
+
+
+@pytest.mark.parametrize("simulations", [8, 50, 200])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"candidates": 16},
+        {"candidates": 5, "rescale": True},
+        {"method": "puct", "first_play": -1},
+        {"method": "puct", "first_play": 0, "exploration": 3},
+    ],
+    ids=str,
+)
+def test_without_tactics_the_searches_agree_with_mctx_visit_for_visit(options, simulations):
     import jax
     import jax.numpy as jnp
     import mctx
 
     rng = np.random.default_rng(0)
-    to_logits, to_value = rng.normal(0, 0.5, (49, 49)), rng.normal(0, 0.2, 49)
-    boards = [gk.Board(rng.permutation(49)[:2], size=7) for _ in range(6)]
+    to_logits, to_value = rng.normal(0, 0.5, (16, 16)), rng.normal(0, 0.2, 16)
+    boards = [gk.Board(rng.permutation(16)[:4], "three_in_a_row", 4) for _ in range(8)]
 
     def network(cells, xp):  # The mover's stones are +1.
-        logits = xp.where(cells == 0, cells @ to_logits, -1e9)
-        return logits, xp.tanh(cells @ to_value)
+        return xp.where(cells == 0, cells @ to_logits, -1e9), xp.tanh(cells @ to_value)
 
     def expand(_, __, actions, cells):
         cells = -cells.at[jnp.arange(len(cells)), actions].set(1)
+        won = (cells @ ROWS.T == -3).any(1)
         logits, value = network(cells, jnp)
-        zeros = jnp.zeros_like(value)
+        discount = jnp.where(won | (cells != 0).all(1), 0.0, -1.0)
         output = mctx.RecurrentFnOutput(
-            reward=zeros, discount=zeros - 1, prior_logits=logits, value=value
+            reward=1.0 * won, discount=discount, prior_logits=logits, value=value
         )
         return output, cells
 
-    cells = jnp.float32([board.to_array().ravel() for board in boards])
-    logits, value = network(cells, jnp)
-    theirs = mctx.gumbel_muzero_policy(
-        None,
-        jax.random.PRNGKey(0),
-        mctx.RootFnOutput(prior_logits=logits, value=value, embedding=cells),
-        expand,
-        simulations,
-        invalid_actions=cells != 0,
-        qtransform=lambda *tree: mctx.qtransform_completed_by_mix_value(
-            *tree, rescale_values=rescale
-        ),
-        max_num_considered_actions=candidates,
-        gumbel_scale=0.0,
-    )
+    def first_play(tree, node):
+        values = jnp.where(tree.children_visits[node] > 0, tree.qvalues(node), search.first_play)
+        return jnp.where(tree.children_prior_logits[node] < -1e8, -1e9, values)
 
     def evaluator(planes):
-        # mctx knows no rules, so the problem must not reach a four.
-        assert gk.count_shapes(planes[:, 0] - planes[:, 1])[:, :, :4].sum() == 0
-        return network((planes[:, 0] - planes[:, 1]).reshape(-1, 49), np)
+        return network((planes[:, 0] - planes[:, 1]).reshape(-1, 16), np)
 
-    ours = gk.MCTS(evaluator, simulations, noise=0, candidates=candidates, rescale=rescale)
-    result = ours.search(boards)
-    assert result.actions.tolist() == theirs.action.tolist()
-    assert result.policy == pytest.approx(np.asarray(theirs.action_weights), abs=1e-4)
+    search = gk.MCTS(evaluator, simulations, noise=0, tactics=False, **options)
+    if search.method == "puct":
+        constants = {"pb_c_init": search.exploration, "pb_c_base": 1e12, "dirichlet_fraction": 0}
+        policy = partial(mctx.muzero_policy, qtransform=first_play, **constants)
+    else:
+        constants = {"value_scale": search.value_scale, "rescale_values": search.rescale}
+        policy = partial(
+            mctx.gumbel_muzero_policy,
+            qtransform=partial(mctx.qtransform_completed_by_mix_value, **constants),
+            max_num_considered_actions=search.candidates,
+            gumbel_scale=0.0,
+        )
+    cells = jnp.float32([board.to_array().ravel() for board in boards])
+    logits, value = network(cells, jnp)
+    root = mctx.RootFnOutput(prior_logits=logits, value=value, embedding=cells)
+    theirs = policy(
+        None, jax.random.PRNGKey(0), root, expand, simulations, invalid_actions=cells != 0
+    )
+
+    ours = search.search(boards)
+    assert ours.visits.tolist() == theirs.search_tree.summary().visit_counts.tolist()
+    assert ours.policy == pytest.approx(np.asarray(theirs.action_weights), abs=1e-3)
+    assert search.method == "puct" or ours.actions.tolist() == theirs.action.tolist()
 
 
-def test_data_frames_read_a_dataset(tmp_path):
+def test_columns_of_data_frames_are_positions():
     import pandas
     import polars
 
-    data = gk.generate(tmp_path, 70, player="greedy", opening=2, progress=False)
-    for frame in (pandas.read_parquet(tmp_path), polars.read_parquet(tmp_path)):
-        assert (len(frame), sum(map(len, frame["plies"]))) == (70, len(data))
+    moves = ["h8 i9", "h8 a1 i8 a3 j8 a5"]
+    boards, options = list(map(gk.Board, moves)), {"nodes": 100, "progress": False}
+    for column in pandas.Series(boards, [7, 3]), pandas.Series(moves), polars.Series(moves):
+        assert np.array_equal(gk.evaluate(column), gk.evaluate(boards))
+        assert gk.score(column, **options) == gk.score(boards, **options)
+    for column in pandas.Series([[112, 98], None]), polars.Series([[112, 98], None]):
+        assert gk.score(column, **options)["best"].is_valid().to_pylist() == [True, False]
+
+
+def test_torchrl_wraps_the_two_player_environment():
+    from torchrl.envs import PettingZooWrapper
+
+    game = gk.pettingzoo.env(size=7)
+    rollout = PettingZooWrapper(game, use_mask=True, categorical_actions=True).rollout(60)
+    assert len(rollout) == len(game.unwrapped.board.moves) > 8
+    assert game.unwrapped.infos["player_0"]["color"] == "black"
 
 
 def test_a_video_is_recorded(tmp_path):

@@ -1,6 +1,7 @@
 import doctest
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,7 @@ class Wrapped(IterableDataset):
         self.data = data
 
     def __iter__(self):
-        return iter(self.data.batches(50, seed=None))
+        return iter(self.data.batches(50))
 
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])
@@ -63,6 +64,46 @@ def test_loader_workers_share_the_rows(tmp_path, start):
     assert rows(DataLoader(data.batches(50), batch_size=None, **options)) == expected
     assert rows(DataLoader(Wrapped(data), batch_size=None, **options)) == expected
     assert rows(DataLoader(data, batch_size=50, **options)) == expected
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"persistent_workers": True}, {"multiprocessing_context": "spawn"}],
+    ids=["fork", "persistent", "spawn"],
+)
+def test_a_loaders_passes_differ_and_a_seed_repeats_them(options):
+    data = gk.generate(None, 4, size=9, player="greedy", opening=3, progress=False)
+
+    def passes(source):
+        torch.manual_seed(0)
+        loader = DataLoader(source, batch_size=None, num_workers=2, **options)
+        return [torch.cat([batch.value for batch in loader]).tolist() for _ in range(2)]
+
+    seeded, here = passes(data.batches(9, seed=1)), data.batches(9, seed=1)
+    assert seeded == [np.concatenate([batch.value for batch in here]).tolist() for _ in range(2)]
+    others = [*passes(data.batches(9)), *passes(data.batches(9)), *passes(Wrapped(data))]
+    assert len(set(map(tuple, seeded + others))) == 8
+    assert all(sorted(one) == sorted(seeded[0]) for one in others)
+
+
+def test_threads_do_not_train_a_module_and_its_own_train_is_used():
+    class Merging(Network):
+        def __init__(self):
+            super().__init__(channels=4, blocks=1)
+            self.norm, self.is_merged = torch.nn.BatchNorm2d(4), False
+
+        def train(self, mode=True):
+            self.is_merged = not mode
+            return super().train(mode)
+
+        def forward(self, planes):
+            assert self.is_merged
+            return super().forward(self.norm(planes))
+
+    network, options = Merging(), {"size": 7, "opening": 2, "max_moves": 9, "parallel": 16}
+    with ThreadPoolExecutor(2) as pool:
+        gk.generate(None, 64, player=gk.MCTS(network, 4), executor=pool, progress=False, **options)
+    assert (network.norm.num_batches_tracked, network.is_merged) == (0, False)
 
 
 def test_the_sb3_environment_is_the_native_one():
@@ -85,10 +126,11 @@ def test_the_sb3_environment_is_the_native_one():
 
 
 def test_the_sb3_environment_says_why_a_move_lost():
-    envs = VecEnv(2, opponent=None)
+    envs = VecEnv(2, max_moves=4)
     envs.reset()
     envs.step(np.array([0, 0]))
-    _, rewards, _, infos = envs.step(np.array([0, 1]))
+    _, rewards, _, infos = envs.step(np.array([0, 224]))
+    assert [info["TimeLimit.truncated"] for info in infos] == [False, True]
     assert rewards.tolist() == [-1, 0]
     assert [info.get("illegal_move") for info in infos] == ["a15 is already occupied", None]
 
@@ -125,12 +167,12 @@ def test_the_sb3_environment_starts_from_boards():
     assert len(envs.get_attr("board")[1].moves) == 2
 
 
-def test_the_sb3_environment_changes_opponent_and_warns_of_none():
+def test_the_sb3_environment_changes_opponent_and_refuses_none():
     envs = VecEnv(16, size=7)
     envs.env_method("set_opponent", gk.agents.Pool(["random", "greedy"]))
     envs.reset()
     assert {info["opponent"] for info in envs.step(np.zeros(16, int))[3]} == {0, 1}
-    with pytest.warns(UserWarning, match="credits the loser's moves"):
+    with pytest.raises(ValueError, match="credit the loser's moves"):
         VecEnv(2, opponent=None)
 
 
@@ -190,9 +232,13 @@ def test_the_examples_run_and_alphazero_resumes(tmp_path):
     assert "checkpoint 2" in "".join(league[2:])
     arguments = "--size 7 --positions 300 --epochs 1 --test-games 4"
     assert "against greedy" in example("supervised", arguments, tmp_path)[-1]
+    assert "against blocker" in example("selfplay_ppo", "--rounds 1", tmp_path)[-1]
+    assert "PUCT" in example("experiment", "--rounds 1 --test-games 20", tmp_path)[-1]
+    assert (tmp_path / "experiment.png").exists()
 
 
-def test_the_manual():
+def test_the_manual(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = (ROOT / "docs/frameworks.md").read_text("utf-8").replace("```", "")
     test = doctest.DocTestParser().get_doctest(text, {}, "frameworks", None, 0)
     failed, attempted = doctest.DocTestRunner().run(test)
