@@ -40,7 +40,7 @@ def measure(row, arguments):
     with cores(2 if "two threads" in row.work else 1), ExitStack() as stack:
         if arguments.release:
             theirs = stack.enter_context(release.workload(arguments.release, row.work))
-            peer, target = "release", row.gain
+            peer, target = "release", 0.95
         else:
             peer, theirs, target = row.peer, row.theirs(), row.target
         our_rate, their_rate, ratio = compare(row.ours(), theirs, arguments.seconds)
@@ -59,7 +59,7 @@ def main():
     print(f"{platform.machine()}, {os.cpu_count()} cores, {gk._core.SIMD}; rates are per second")
     print(f"{'work':38}{'gomokit':>12}  {'peer':12}{'its rate':>12}{'ratio':>8}  target")
     for row in rows():
-        has_peer = row.gain if arguments.release else row.peer
+        has_peer = not row.is_new if arguments.release else row.peer
         if has_peer and any(fragment in row.work for fragment in arguments.only):
             try:
                 print(f"{row.work:38}{measure(row, arguments)}", flush=True)

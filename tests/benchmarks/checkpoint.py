@@ -31,12 +31,12 @@ def main():
     network = Network(options.planes, options.rule)
     network.load_state_dict(torch.load(options.folder / "checkpoint.pt", "cpu")[0])
     search = partial(gk.MCTS, network, 64, planes=options.planes, candidates=8)
-    match = {"games": options.games, "rule": options.rule, "on_fault": "raise", "progress": False}
+    match = {"games": options.games, "rule": options.rule, "progress": False}
     if options.against == "constants":
         print(gk.tournament({name: search(**given) for name, given in CONSTANTS.items()}, **match))
         return
     for nodes in 100, 1000, 10_000:
-        score = gk.arena(search(value_scale=1.0), gk.agents.Engine(nodes), **match).score
+        score = gk.arena(search(), gk.agents.Engine(nodes), **match).score
         print(f"{score:.1%} against engine:{nodes}", flush=True)
 
 

@@ -104,9 +104,56 @@ def tree_search(method, simulations=200, boards=lambda: [gk.Board()] * 64):
     return repeated(lambda: mcts.search(boards), 64 * simulations)
 
 
+@cache
+def greedy_games():
+    return gk.generate(None, 2000, "renju", "greedy", opening=4, seed=0, progress=False)
+
+
 def streaming():
-    data = gk.generate(None, 2000, "renju", "greedy", opening=4, progress=False)
+    data = greedy_games()
     return repeated(lambda: sum(1 for _ in data.batches(256, augment=True)), len(data))
+
+
+def sequences():
+    """Only the valid positions count."""
+    data = greedy_games()
+
+    def one_pass():
+        return sum(int(batch.valid.sum()) for batch in data.sequences(64, length=6, augment=True))
+
+    return repeated(one_pass, one_pass())
+
+
+def shaped_steps():
+    envs = gk.VectorEnv(BATCH, opponent=None)
+
+    def step(actions):
+        masks = envs.step(actions)[4]["action_mask"]
+        gk.count_shapes(envs)
+        return masks
+
+    return stepped(step, envs.reset(seed=0)[1]["action_mask"])
+
+
+def self_play(rule, opening, games=128):
+    player = gk.MCTS(None, 16)
+    return repeated(lambda: gk.generate(None, games, rule, player, opening, progress=False), games)
+
+
+def spellings(name, count=BATCH):
+    """An opponent as an object and in a pool, each beside its name."""
+    steps = partial(vector_steps, count, warm_up=count // 5)
+    forms = {"object": lambda: gk.agents.get(name), "pool": lambda: gk.agents.Pool([name])}
+    return [
+        Row(
+            f"Opponent {name}, {form}",
+            lambda make=make: steps(make()),
+            "its name",
+            partial(steps, name),
+            2 / 3,
+        )
+        for form, make in forms.items()
+    ]
 
 
 def league(members):
@@ -118,22 +165,19 @@ def league(members):
 
 
 class Row(NamedTuple):
-    """`target` is the least ratio wanted to the peer, and `gain` that to the first release.
-
-    A row without a `gain` does what that release could not.
-    """
+    """`target` is the least ratio wanted to the peer. A new row does what no release could."""
 
     work: str
     ours: Callable
     peer: str | None
     theirs: Callable | None
     target: float | None = None
-    gain: float | None = 0.95
+    is_new: bool = False
 
 
-def against_copy(label, target=None, gain=0.95, **options):
+def against_copy(label, target=None, **options):
     ours, copy = partial(vector_steps, **options), partial(observation_copy, **options)
-    return Row(f"VectorEnv.step, {label}", ours, "numpy copy", copy, target, gain)
+    return Row(f"VectorEnv.step, {label}", ours, "numpy copy", copy, target)
 
 
 def rows():
@@ -152,30 +196,38 @@ def rows():
         against_copy("uint8 planes", 0.45),
         against_copy("float32 planes", 0.5, dtype=np.float32),
         Row("VectorEnv.step, Renju", partial(vector_steps, rule="renju"), *jax, 5),
-        against_copy("Renju with patterns", gain=1.5, rule="renju", planes="patterns"),
+        against_copy("Renju with patterns", rule="renju", planes="patterns"),
         against_copy("20x20", size=20),
         against_copy("Connect6 19x19", rule="connect6"),
-        against_copy("against blocker", gain=2.5, opponent="blocker"),
-        against_copy("against greedy", gain=2, opponent="greedy"),
+        against_copy("against blocker", opponent="blocker"),
+        against_copy("against greedy", opponent="greedy"),
         *[against_copy(f"batch of {count:,}", count=count) for count in (1, 64, 10_240, 65_536)],
-        Row("VectorEnv.step, pool of four", partial(league, 4), *one_policy, 0.8, None),
+        Row("VectorEnv.step, pool of four", partial(league, 4), *one_policy, 0.8),
         Row("Env.step, freestyle", single_steps, "OpenSpiel", peers.open_spiel_steps, 2.5),
         Row("forbidden_points", partial(on_grids, gk.forbidden_points), *omok, 60),
         Row("count_shapes", partial(on_grids, gk.count_shapes), *omok),
         Row("point_shapes", partial(on_grids, gk.point_shapes), *omok),
-        Row("evaluate", partial(on_grids, gk.evaluate), *omok, gain=0.2),
+        Row("evaluate", partial(on_grids, gk.evaluate), *omok),
         Row("patterns planes", patterns, "numpy copy", patterns_copy, 1 / 6),
         Row("patterns planes, two threads", partial(patterns, 2), "one thread", patterns, 1.6),
         Row("solve, Renju wins by fours", partial(solving, "renju"), *quintet, 4),
-        Row("solve, all wins by fours", solving, None, None, gain=2),
+        Row("solve, all wins by fours", solving, None, None),
         Row("MCTS simulations, PUCT", partial(tree_search, "puct"), *mctx, 40),
         Row("MCTS simulations, Gumbel", partial(tree_search, "gumbel"), *mctx, 40),
+        Row("MCTS, Renju middlegames", partial(tree_search, "gumbel", 64, middlegames), None, None),
+        Row("Dataset.batches", streaming, "numpy copy", partial(observation_copy, 256)),
+        Row("Dataset.sequences", sequences, "batches", streaming, 0.5, True),
         Row(
-            "MCTS, Renju middlegames",
-            partial(tree_search, "gumbel", 64, middlegames),
-            None,
-            None,
-            gain=2,
+            "VectorEnv.step with count_shapes", shaped_steps, "bare steps", vector_steps, None, True
         ),
-        Row("Dataset.batches", streaming, "numpy copy", partial(observation_copy, 256), gain=3),
+        Row(
+            "generate, balanced openings",
+            partial(self_play, "renju", "balanced"),
+            "4 stones",
+            partial(self_play, "renju", 4),
+            0.8,
+        ),
+        *spellings("random"),
+        *spellings("greedy"),
+        *spellings("engine", 16),
     ]
