@@ -16,4 +16,4 @@ def tournament_games():
     path = RECORDS / "games.jsonl"
     if not path.exists():
         pytest.skip("the tournament records in ../shared/data/records are absent")
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]

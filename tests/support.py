@@ -19,7 +19,7 @@ SETTINGS = [
 
 
 def labelled(name):
-    lines = (Path(__file__).parent / "data" / f"{name}.jsonl").read_text().splitlines()
+    lines = (Path(__file__).parent / "data" / f"{name}.jsonl").read_text("utf-8").splitlines()
     return [json.loads(line) for line in lines]
 
 
