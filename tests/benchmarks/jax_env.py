@@ -42,7 +42,7 @@ def scanned(step, start, mask_of):
 class InOperations(gomokit.jax.Env):
     """Steps on the CPU as it does on any other device."""
 
-    _by_ffi = gomokit.jax.Env._by_operations
+    _by_ffi = gomokit.jax.Env._off_the_cpu
 
 
 class ByCallback(gomokit.jax.Env):

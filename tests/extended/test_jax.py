@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import jax
+import jax.export
 import jax.numpy as jnp
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ KEY = jax.random.key(0)
 class InOperations(Env):
     """Steps on the CPU as it does on any other device."""
 
-    _by_ffi = Env._by_operations
+    _by_ffi = Env._off_the_cpu
 
 
 class ByCallback(Env):
@@ -144,8 +145,8 @@ def test_any_position_is_a_start():
 def test_vmap_makes_one_native_call_also_when_nested_or_empty():
     env, actions = Env(), jnp.arange(6).reshape(2, 3)
     step = jax.jit(jax.vmap(jax.vmap(env.step, (None, 0)), (0, 0)))
-    program = step.lower(state := batch_of(env, 2), actions).as_text()
-    assert (program.count("@gomokit_step"), "callback" in program, "while" in program) == (1, 0, 0)
+    program = step.lower(state := batch_of(env, 2), actions).compile().as_text()
+    assert re.findall(r'custom_call_target="(\w+)"| while\(', program) == ["gomokit_step"]
     one = env.step(jax.tree.map(lambda leaf: leaf[1], state), 5)
     assert_same(jax.tree.map(lambda leaf: leaf[1, 2], step(state, actions)), one)
     assert env.step(batch_of(env, 0), jnp.arange(0)).rewards.shape == (0, 2)
@@ -211,8 +212,8 @@ def test_a_step_exported_for_a_device_calls_nothing_outside_xla(platform, rule, 
 
 @pytest.mark.parametrize("planes", ["history", "patterns", ["own", "forbidden"]])
 def test_only_the_pattern_planes_call_back(planes):
-    env = Env(planes=planes)
-    program = str(jax.make_jaxpr(env.step)(env.init(KEY), 0))
+    env = InOperations("caro", planes=planes)
+    program = jax.jit(env.step).lower(env.init(KEY), 0).as_text()
     assert ("callback" in program) == (planes != "history")
 
 

@@ -24,7 +24,7 @@ with needs("jax"):
     import jax.numpy as jnp
 
 from gomokit.jax import _rules
-from gomokit.jax._batching import deferred, for_all_games, varying_as
+from gomokit.jax._batching import by_platform, for_all_games, varying_as
 from gomokit.jax._rules import Position, Stepped
 
 if TYPE_CHECKING:
@@ -202,26 +202,21 @@ class Env:
 
     def _place(self, before: Position, actions: jax.Array) -> Stepped:
         """An action of -1 places no stone. Any other must be legal."""
-        elsewhere = self._by_operations if _rules.can_write(self.planes) else self._by_callback
-        after: Stepped = jax.lax.platform_dependent(
-            before, actions, cpu=self._by_ffi, default=elsewhere
-        )
-        return after
+        routes = {"cpu": self._by_ffi, "elsewhere": self._off_the_cpu}
+        results = self._outputs(actions.shape)
+        return Stepped(*by_platform(*before, actions, results=results, **routes))
 
-    def _by_operations(self, before: Position, actions: jax.Array) -> Stepped:
-        def step(*arrays: jax.Array) -> Stepped:
+    def _by_ffi(self, *arrays: jax.Array) -> Sequence[jax.Array]:
+        call = jax.ffi.ffi_call(_TARGET, self._outputs(arrays[-1].shape))
+        return call(*arrays, setting=self._setting)
+
+    def _off_the_cpu(self, *arrays: jax.Array) -> Sequence[jax.Array]:
+        if _rules.can_write(self.planes):
             return _rules.step(self.rule, self.planes, Position(*arrays[:-1]), arrays[-1])
+        return self._by_callback(*arrays)
 
-        after = deferred(step, self._outputs(actions.shape), *before, actions)
-        return varying_as(actions, Stepped(*after))
-
-    def _by_callback(self, before: Position, actions: jax.Array) -> Stepped:
-        after = jax.pure_callback(self._on_host, self._outputs(actions.shape), *before, actions)
-        return varying_as(actions, Stepped(*after))
-
-    def _by_ffi(self, before: Position, actions: jax.Array) -> Stepped:
-        call = jax.ffi.ffi_call(_TARGET, self._outputs(actions.shape))
-        return varying_as(actions, Stepped(*call(*before, actions, setting=self._setting)))
+    def _by_callback(self, *arrays: jax.Array) -> Sequence[jax.Array]:
+        return jax.pure_callback(self._on_host, self._outputs(arrays[-1].shape), *arrays)
 
 
 class _Ongoing(NamedTuple):

@@ -1,4 +1,4 @@
-"""Running a function of many games under `vmap`, `shard_map` and meshes."""
+"""Running a function of many games on any platform, and under `vmap` and meshes."""
 
 # mypy: allow-untyped-decorators, no-warn-return-any
 
@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -45,28 +46,32 @@ def for_all_games(function: Callable[[Any, jax.Array], Tree]) -> Callable[[Any, 
     return call
 
 
-def deferred(
-    function: Callable[..., Sequence[jax.Array]],
-    results: Sequence[jax.ShapeDtypeStruct],
+def by_platform(
     *arrays: jax.Array,
+    cpu: Callable[..., Sequence[jax.Array]],
+    elsewhere: Callable[..., Sequence[jax.Array]],
+    results: Sequence[jax.ShapeDtypeStruct],
 ) -> Sequence[jax.Array]:
-    """`function(*arrays)`, traced only if it is compiled. `platform_dependent` traces the branches
-    of all platforms, and `custom_vmap` does so again for each axis, which would take seconds."""
+    """Calls one of two functions, and traces only that of the platform that is compiled for.
+
+    `lax.platform_dependent` traces both, which would cost a CPU seconds.
+    """
     kinds = tuple((result.shape, result.dtype) for result in results)
-    return _DEFERRED.bind(*arrays, function=function, results=kinds)
+    return varying_as(arrays, _CHOICE.bind(*arrays, cpu=cpu, elsewhere=elsewhere, results=kinds))
 
 
-def _run(*arrays: jax.Array, function: Callable[..., Any], results: object) -> list[jax.Array]:
-    return list(function(*arrays))
+def _call(platform: str, *arrays: jax.Array, **options: Any) -> list[jax.Array]:
+    return list(options["cpu" if platform == "cpu" else "elsewhere"](*arrays))
 
 
-_DEFERRED = Primitive("gomokit_deferred")
-_DEFERRED.multiple_results = True
-_DEFERRED.def_impl(_run)
-_DEFERRED.def_abstract_eval(
-    lambda *_, function, results: [jax.core.ShapedArray(*result) for result in results]
+_CHOICE = Primitive("gomokit_by_platform")
+_CHOICE.multiple_results = True
+_CHOICE.def_impl(lambda *arrays, **options: _call(jax.default_backend(), *arrays, **options))
+_CHOICE.def_abstract_eval(
+    lambda *_, results, **functions: [jax.core.ShapedArray(*result) for result in results]
 )
-mlir.register_lowering(_DEFERRED, mlir.lower_fun(_run))
+mlir.register_lowering(_CHOICE, mlir.lower_fun(partial(_call, "cpu")), platform="cpu")
+mlir.register_lowering(_CHOICE, mlir.lower_fun(partial(_call, "elsewhere")))
 
 
 def varying_as(model: Any, tree: Tree) -> Tree:
