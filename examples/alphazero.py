@@ -12,7 +12,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.nn.functional import cross_entropy, mse_loss
 
 import gomokit as gk
@@ -24,6 +26,7 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 ROUND_GAMES = 4096 if DEVICE == "cuda" else 128
 WINDOW_ROUNDS, BATCH, LEARNING_RATE = 8, 128, 2e-3
 REUSE = 3  # How often each position is trained on, on average.
+EXACT_POSITIONS = 500  # On 6x6 four in a row, moves are also judged against perfect play.
 
 
 def learn(network: Network, optimizer: torch.optim.Optimizer, batches: Iterable[Batch]) -> None:
@@ -35,6 +38,24 @@ def learn(network: Network, optimizer: torch.optim.Optimizer, batches: Iterable[
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         optimizer.step()
+
+
+def solved_positions() -> tuple[list[gk.Board], NDArray[np.bool_]]:
+    """Positions of 6x6 four in a row, and the moves that keep their exact values.
+
+    Each has a wrong move, but no row to finish or block, which the search sees without a network.
+    """
+    agent, found = gk.agents.get("blocker", seed=0), {}
+    while len(found) < EXACT_POSITIONS:
+        board = gk.Board(rule="four_in_a_row", size=6)
+        while not board.is_over:
+            if len(board.moves) >= 6 and (gk.priors(board) > 0).sum() == len(board.legal_actions()):
+                values = gk.exact_values(board)
+                if np.nanmin(values) < np.nanmax(values):
+                    found[board.key] = board.copy(), values == np.nanmax(values)
+            board.play(agent(board))
+    boards, keeps = zip(*found.values(), strict=True)
+    return list(boards), np.array(keeps)
 
 
 def parse_options() -> argparse.Namespace:
@@ -72,14 +93,18 @@ def main() -> None:
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
 
+    is_solved = options.rule == "four_in_a_row" and options.size in (None, 6)
+    solved = solved_positions() if is_solved else None
+
     def test() -> None:
-        score = gk.arena(
-            search(simulations=64, candidates=8), "greedy", options.test_games, **game
-        ).score
-        print(
-            f"{minutes:4.1f} min, {rounds * ROUND_GAMES} games: {score:.1%} against greedy",
-            flush=True,
-        )
+        player = search(simulations=64, candidates=8)
+        score = gk.arena(player, "greedy", options.test_games, **game).score
+        report = f"{minutes:4.1f} min, {rounds * ROUND_GAMES} games: {score:.1%} against greedy"
+        if solved:
+            boards, keeps = solved
+            share = keeps[range(len(boards)), player.actions(boards, range(len(boards)))].mean()
+            report += f"; keeps the exact value in {share:.1%} of {len(boards)} positions"
+        print(report, flush=True)
 
     test()
     while minutes < options.minutes:

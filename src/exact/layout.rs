@@ -8,6 +8,9 @@ use super::set::Set;
 use crate::game::{Board, Color};
 use crate::grid::{Bits, Geometry, Point, Symmetry};
 
+/// A wider position is solved by threats or not at all, and turning its sets would only cost time.
+const MOST_SYMMETRIC_WIDTH: usize = 128;
+
 pub struct Layout {
     /// The windows that are open to a colour, line by line.
     pub windows: Vec<Window>,
@@ -88,6 +91,7 @@ impl Layout {
             points_of,
             stones_per_turn: board.rule().stones_per_turn(),
             symmetries: Symmetry::all()
+                .filter(|_| self.width() <= MOST_SYMMETRIC_WIDTH)
                 .skip(1)
                 .filter_map(|one| self.renumbering(board, one))
                 .collect(),

@@ -6,6 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::race::{ATTACKER, Graph, Race};
 use super::set::Set;
+use crate::grid::with_simd;
 
 /// No more pairs than this are looked for.
 const MOST_PAIRS: usize = 64;
@@ -20,8 +21,14 @@ struct Matching<const N: usize> {
 
 impl<const N: usize> Graph<N> {
     /// The points of such pairs, if they are found.
-    #[inline(always)]
+    // Never inlined, or its lists would swell each frame of the search.
+    #[inline(never)]
     pub fn pairing(&self, race: &Race<N>) -> Option<Set<N>> {
+        with_simd!(_simd => self.find_pairing(race))
+    }
+
+    #[inline(always)]
+    fn find_pairing(&self, race: &Race<N>) -> Option<Set<N>> {
         let needed = u32::from(self.stones_per_turn) + 1;
         let mut options = ArrayVec::<Set<N>, MOST_PAIRS>::new();
         // Neighbours in a line have successive numbers, and one pair serves as many as it can.

@@ -15,6 +15,10 @@ const UNLIMITED: u8 = u8::MAX;
 const FOURS_TRIED: u32 = 16;
 /// Symmetric positions are looked for up to so many moves from the first one.
 const SYMMETRIC_PLIES: usize = 6;
+/// On a large, open board a line can outgrow a thread's stack. One that takes this much of it could
+/// never be searched in full, and is charged so many nodes that it ends the search.
+const MOST_STACK_BYTES: usize = 768 << 10;
+const HOPELESS_NODES: u64 = 1 << 50;
 
 pub struct Search<const N: usize> {
     pub graph: Graph<N>,
@@ -23,11 +27,12 @@ pub struct Search<const N: usize> {
     moves: Vec<u64>,
     /// How many moves were chosen on the path.
     ply: usize,
+    stack_start: usize,
 }
 
 impl<const N: usize> Search<N> {
     pub fn new(graph: Graph<N>) -> Self {
-        Self { graph, table: Table::new(), moves: Vec::new(), ply: 0 }
+        Self { graph, table: Table::new(), moves: Vec::new(), ply: 0, stack_start: stack_address() }
     }
 
     /// The answer is open only if the budget runs out.
@@ -45,7 +50,10 @@ impl<const N: usize> Search<N> {
 
     /// The attacker may choose a move `depth` times.
     fn search(&mut self, race: &Race<N>, depth: u8, budget: &mut Budget) -> Finding<N> {
-        match budget.spend(N as u64) {
+        let is_too_deep = stack_address().abs_diff(self.stack_start) > MOST_STACK_BYTES;
+        // The work grows with the width of the sets and with the number of points.
+        let nodes = N as u64 * u64::from(race.empty.len().div_ceil(64).max(1));
+        match budget.spend(if is_too_deep { HOPELESS_NODES } else { nodes }) && !is_too_deep {
             true => with_simd!(_simd => self.after_blocks(*race, depth, budget)),
             false => Answer::Open.into(),
         }
@@ -185,6 +193,12 @@ impl<const N: usize> Search<N> {
         self.moves.truncate(first);
         best
     }
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let local = 0_u8;
+    (&raw const local).addr()
 }
 
 /// The answer if `side` gets its way.

@@ -249,8 +249,6 @@ def test_the_native_tree_search_plays_well_and_keeps_to_its_time():
 
 
 def test_the_native_tree_search_refuses_what_it_cannot_use():
-    with pytest.raises(ValueError, match="built-in network needs the shapes"):
-        gk.MCTS(None).search(gk.Board(rule="three_in_a_row"))
     for options in {"planes": "patterns"}, {"pad": True}:
         with pytest.raises(ValueError, match="planes and pad are for an evaluator"):
             gk.MCTS(None, **options)

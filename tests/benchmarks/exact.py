@@ -1,4 +1,4 @@
-"""Measures `exact_values` on one core, in seconds of its time: `python tests/benchmarks/exact.py`."""
+"""Measures `exact_values` in seconds of one core: `python tests/benchmarks/exact.py`."""
 
 from __future__ import annotations
 

@@ -226,6 +226,7 @@ def example(name, arguments, folder):
 def test_the_examples_run_and_alphazero_resumes(tmp_path):
     first, again = (example("alphazero", "--minutes 0.001 --test-games 4", tmp_path) for _ in "12")
     assert "128 games" in first[-1]
+    assert "keeps the exact value" in first[-1]
     assert again == first[-1:]
     league = example("ppo", "--size 6 --minutes 0.001 --checkpoints 2 --test-games 4", tmp_path)
     assert "against blocker" in league[1]

@@ -74,3 +74,8 @@ def test_priors_favour_the_middle_and_keep_to_a_block():
     assert (empty.argmax(), empty.sum()) == (4, pytest.approx(1))
     board = gk.Board("a1 f6 a2 f4 a3", "four_in_a_row")
     assert gk.priors(board)[board.action("a4")] == 1
+
+
+def test_the_native_tree_search_holds_the_draw_at_tic_tac_toe():
+    board = gk.Board("b2", "three_in_a_row")
+    assert gk.exact_values(board)[gk.MCTS(None, simulations=800)(board)] == 0

@@ -61,11 +61,17 @@ def test_a_spent_budget_names_the_position():
         gk.exact_values(boards, nodes=0)
 
 
+@pytest.mark.parametrize("rule", ["freestyle", "renju", "connect6"])
+def test_the_longest_lines_fit_the_stack_of_a_thread(rule):
+    with pytest.raises(ValueError, match="ran out"):
+        gk.exact_values([gk.Board(rule=rule, size=26)] * 2, nodes=3_000_000, threads=2)
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_stops_it(threads):
     threading.Timer(0.1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        gk.exact_values([gk.Board("h8")] * 3, nodes=10**15, threads=threads)
+        gk.exact_values([gk.Board(size=8)] * 3, nodes=10**15, threads=threads)
 
 
 def test_a_candidate_says_whether_its_draw_is_proven():
