@@ -45,7 +45,8 @@ def solved_positions() -> tuple[list[gk.Board], NDArray[np.bool_]]:
 
     Each has a wrong move, but no row to finish or block, which the search sees without a network.
     """
-    agent, found = gk.agents.get("blocker", seed=0), {}
+    agent = gk.agents.get("blocker", seed=0)
+    found: dict[int, tuple[gk.Board, NDArray[np.bool_]]] = {}
     while len(found) < EXACT_POSITIONS:
         board = gk.Board(rule="four_in_a_row", size=6)
         while not board.is_over:
@@ -54,7 +55,7 @@ def solved_positions() -> tuple[list[gk.Board], NDArray[np.bool_]]:
                 if np.nanmin(values) < np.nanmax(values):
                     found[board.key] = board.copy(), values == np.nanmax(values)
             board.play(agent(board))
-    boards, keeps = zip(*found.values(), strict=True)
+    boards, keeps = zip(*islice(found.values(), EXACT_POSITIONS), strict=True)
     return list(boards), np.array(keeps)
 
 

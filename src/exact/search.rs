@@ -48,12 +48,17 @@ impl<const N: usize> Search<N> {
         }
     }
 
+    /// Pays for `nodes`. False if the search must stop instead.
+    #[inline(always)]
+    pub fn spend(&self, nodes: u64, budget: &mut Budget) -> bool {
+        let is_too_deep = stack_address().abs_diff(self.stack_start) > MOST_STACK_BYTES;
+        budget.spend(if is_too_deep { HOPELESS_NODES } else { nodes }) && !is_too_deep
+    }
+
     /// The attacker may choose a move `depth` times.
     fn search(&mut self, race: &Race<N>, depth: u8, budget: &mut Budget) -> Finding<N> {
-        let is_too_deep = stack_address().abs_diff(self.stack_start) > MOST_STACK_BYTES;
         // The work grows with the width of the sets and with the number of points.
-        let nodes = N as u64 * u64::from(race.empty.len().div_ceil(64).max(1));
-        match budget.spend(if is_too_deep { HOPELESS_NODES } else { nodes }) && !is_too_deep {
+        match self.spend(N as u64 * u64::from(race.empty.len().div_ceil(64).max(1)), budget) {
             true => with_simd!(_simd => self.after_blocks(*race, depth, budget)),
             false => Answer::Open.into(),
         }

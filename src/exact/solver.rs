@@ -55,7 +55,7 @@ impl<const N: usize> Solver for OfWidth<N> {
             Tactics::Block(stops) => stops,
             Tactics::Free => board.legal(),
         };
-        if !budget.spend(1 + self.layout.windows.len() as u64 / WINDOWS_PER_NODE) {
+        if !self.search.spend(1 + self.layout.windows.len() as u64 / WINDOWS_PER_NODE, budget) {
             return Answer::Open;
         }
         let relevant = self.relevant_points(board);

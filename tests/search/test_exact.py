@@ -61,10 +61,12 @@ def test_a_spent_budget_names_the_position():
         gk.exact_values(boards, nodes=0)
 
 
-@pytest.mark.parametrize("rule", ["freestyle", "renju", "connect6"])
-def test_the_longest_lines_fit_the_stack_of_a_thread(rule):
+def test_the_long_lines_of_the_largest_board_fit_the_stack_of_a_thread():
+    rows, columns = np.indices((26, 26))
+    drawn = np.where((columns // 2 + rows) % 2, 1, -1)
+    grids = drawn * (np.random.default_rng(0).random((2, 26, 26)) > 0.3)
     with pytest.raises(ValueError, match="ran out"):
-        gk.exact_values([gk.Board(rule=rule, size=26)] * 2, nodes=3_000_000, threads=2)
+        gk.exact_values(grids, 400_000, rule="renju", to_move="black", threads=2)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
