@@ -225,7 +225,7 @@ def as_agent(
     if policy.observation_space.shape is None:
         raise ValueError('as_agent needs a model that was trained with observation="planes"')
     if is_policy if snapshot is None else snapshot:
-        # Its optimiser is not needed, and the graph of its last distribution cannot be copied.
+        # The optimiser is not needed, and the graph of the last distribution cannot be copied.
         left_out = {
             id(policy.optimizer): None,
             id(policy.action_dist): copy.copy(policy.action_dist),

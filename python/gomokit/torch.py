@@ -63,7 +63,7 @@ class Network(nn.Module):
 
 
 class _Block(nn.Module):
-    """It starts as the identity, and so trains well with no normalisation."""
+    """A block starts as the identity, and so trains well with no normalisation."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()

@@ -53,7 +53,7 @@ impl<'py, T: Element> Fresh<'py, T> {
         unsafe { self.array.as_slice_mut() }.expect("the array is in order")
     }
 
-    /// Its cells as `count` rows.
+    /// The cells as `count` rows.
     pub fn rows(&mut self, count: usize) -> ArrayViewMut2<'_, T> {
         let cells = self.cells();
         ArrayViewMut2::from_shape((count, cells.len() / count), cells).expect("the rows are even")
@@ -80,7 +80,7 @@ pub fn empty<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Boun
     py.import(intern!(py, "numpy"))?.call_method1(intern!(py, "empty"), (shape, T::get_dtype(py)))
 }
 
-/// A copy of `value`, if it is a plain vector of `len` elements of `T`. For a few, copying is
+/// A copy of `value`, if it is exactly a numpy vector of `len` elements of `T`. For a few, copying is
 /// quicker than borrowing.
 pub fn copied<T: Element>(value: &Bound<'_, PyAny>, len: usize) -> Option<Vec<T>> {
     // A subclass may mean more than its cells, as a masked array does.

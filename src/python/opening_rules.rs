@@ -7,7 +7,7 @@ use super::board::PyBoard;
 use super::player::PyPlayer;
 use super::signals::in_parallel;
 use super::{IllegalMoveError, convert};
-use crate::game::opening_rules::{Action, IllegalAction, OpeningRule, SeatedGame};
+use crate::game::opening_rules::{Action, IllegalAction, OpeningGame, OpeningRule};
 use crate::game::{Board, Color};
 use crate::grid::Point;
 use crate::play::agents::{Kind, OpeningPlayer};
@@ -28,19 +28,19 @@ impl From<IllegalAction> for PyErr {
 
 /// A game with its two players, 0 and 1. It never changes: an action gives a new one.
 // Boxed because Python objects are less strictly aligned than vectors.
-#[pyclass(module = "gomokit._core", frozen)]
-pub struct OpeningGame(Box<SeatedGame>);
+#[pyclass(name = "OpeningGame", module = "gomokit._core", frozen)]
+pub struct PyOpeningGame(Box<OpeningGame>);
 
 #[pymethods]
-impl OpeningGame {
+impl PyOpeningGame {
     #[new]
     fn new(board: &PyBoard, opening_rule: Option<OpeningRule>) -> PyResult<Self> {
-        Ok(Self(Box::new(SeatedGame::new(Board::clone(&board.0), opening_rule)?)))
+        Ok(Self(Box::new(OpeningGame::new(Board::clone(&board.0), opening_rule)?)))
     }
 
     #[staticmethod]
     fn in_swap2(board: &PyBoard) -> PyResult<Self> {
-        Ok(Self(Box::new(SeatedGame::in_swap2(Board::clone(&board.0))?)))
+        Ok(Self(Box::new(OpeningGame::in_swap2(Board::clone(&board.0))?)))
     }
 
     fn after(&self, action: usize) -> PyResult<Self> {
@@ -103,12 +103,12 @@ impl OpeningGame {
     }
 }
 
-impl OpeningGame {
+impl PyOpeningGame {
     fn numbers(&self, actions: Vec<Action>) -> Vec<usize> {
         actions.into_iter().map(|action| action.number(self.0.board().size())).collect()
     }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<OpeningGame>()
+    module.add_class::<PyOpeningGame>()
 }

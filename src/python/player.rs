@@ -81,7 +81,7 @@ impl PyEvaluator {
     }
 }
 
-/// It holds no Python object: what lives in Python is known by a number.
+/// A player holds no Python object: what lives in Python is known by a number.
 #[pyclass(name = "Player", frozen, from_py_object, module = "gomokit._core")]
 #[derive(Clone)]
 pub struct PyPlayer(pub Arc<Player>);

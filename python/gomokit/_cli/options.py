@@ -102,7 +102,7 @@ def report(options: Namespace, facts: object, text: str) -> None:
 
 
 def dataset_report(data: gk.Dataset, path: str) -> tuple[dict[str, Any], str]:
-    """Its facts, and the same as text."""
+    """A dataset's facts, and the same as text."""
     from gomokit.data._overview import summary_rows
 
     summary, counts = data.summary(), {"games": data.game_count, "positions": len(data)}

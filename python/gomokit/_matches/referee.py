@@ -42,7 +42,7 @@ class Referee:
         return lambda host, boards, seeds: replies[host](boards, seeds)
 
     def replies(self, host: Host, boards: list[Board], seeds: Sequence[int]) -> list[_Reply]:
-        # A plain function is asked board by board anyway, and must not be asked twice.
+        # A bare function is asked board by board anyway, and must not be asked twice.
         if len(boards) > 1 and self.timeout is None and host.batch:
             try:
                 points = ask(host.agent, boards, seeds, self.threads)

@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-# Its monitor thread would make every later fork of this process unsafe.
+# tqdm's monitor thread would make every later fork of this process unsafe.
 _Bar: Any = type("Bar", (tqdm,), {"monitor_interval": 0})
 _NOTEBOOK_COLUMNS = 80
 

@@ -88,7 +88,7 @@ class LibraryAgent(CheckedAttributes, BatchAgent):
     def _labels(
         self, boards: list[Board], seeds: Sequence[int], threads: int | None
     ) -> list[Choice]:
-        """Its best moves, with what there is to learn."""
+        """The best moves, with what there is to learn."""
         return one_hot_choices(boards, ask(self, boards, seeds, threads))
 
     def _refusal(self, name: str) -> str | None:
@@ -235,7 +235,7 @@ def ask(
 
 
 def described(agent: LibraryAgent) -> dict[str, Any]:
-    """Its public name and its settings, as shards store them."""
+    """An agent's public name and settings, as shards store them."""
     own = agent.agent if isinstance(agent, UserAgent) else agent
     settings = agent._settings()
     name = settings.pop("name", None) or getattr(own, "__qualname__", type(own).__qualname__)

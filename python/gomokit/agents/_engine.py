@@ -97,7 +97,7 @@ class Engine(NativeAgent):
         return cast("Analysis", found)
 
     def swap2(self, board: Board) -> str | list[int]:
-        """Its turn in a swap2 opening: the colour it takes, or the actions of the stones it places.
+        """A turn in a swap2 opening: the colour it takes, or the actions of the stones it places.
 
         It places three level stones on an empty board, and two more if three are level.
         """

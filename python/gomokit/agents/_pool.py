@@ -65,19 +65,19 @@ class Pool(LibraryAgent):
 
     def _from_members(
         self,
-        question: Callable[..., list[Any]],
+        method: Callable[..., list[Any]],
         boards: Sequence[Board],
         seeds: Sequence[int],
         threads: int | None,
     ) -> list[Any]:
-        """Puts `question` once to each member, about the games that it plays."""
+        """Calls `method` once for each member, about the games that it plays."""
         stand_ins = [_core.Player.hosted(0)] * len(self._agents)
         drawn = _core.Player.pool(stand_ins, self._weights, self.seed).members(seeds)
         answers: dict[int, Any] = {}
         for member in sorted(set(drawn)):
             games = [game for game, one in enumerate(drawn) if one == member]
             own = [boards[game] for game in games], [seeds[game] for game in games]
-            answers |= zip(games, question(self._agents[member], *own, threads), strict=True)
+            answers |= zip(games, method(self._agents[member], *own, threads), strict=True)
         return [answers[game] for game in range(len(boards))]
 
     def _player(self, roster: Roster) -> _core.Player:

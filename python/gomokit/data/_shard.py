@@ -90,7 +90,7 @@ class Shard:
         return self.first + self.games if self.highest_number is None else self.highest_number + 1
 
     def read(self) -> tuple[pa.Table, CheckedGames]:
-        """Its games in both forms, once they have passed every check."""
+        """The games in both forms, once they have passed every check."""
         with _reading(self.source, self.digest) as (file, _):
             table = file.read(use_threads=False)
             for name in USUAL_VALUES.keys() - table.column_names if self.format < FORMAT else ():

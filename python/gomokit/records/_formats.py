@@ -82,11 +82,11 @@ def format_of(source: Source) -> Format:
     line = text.count("\n", 0, first.start()) + 1
     if _WEB_PAGE.match(start):
         raise RecordError("this is a web page, not a game record", line=line)
-    plain = unicodedata.normalize("NFKC", start)
+    normalised = unicodedata.normalize("NFKC", start)
     for format in _FORMATS:
         # A psq file without its header reads like a list of offsets.
         is_bare_psq = promised is _psq.FORMAT and format is _offsets.FORMAT
-        if format.signature and re.match(format.signature, plain, re.I) and not is_bare_psq:
+        if format.signature and re.match(format.signature, normalised, re.I) and not is_bare_psq:
             return _agreed(promised, format, line)
     if "\0" in start:
         raise RecordError(BINARY)

@@ -128,8 +128,7 @@ def flattened(root: Node) -> list[tuple[Any, ...]]:
     while waiting:
         node, parent = waiting.pop()
         waiting += [(child, len(rows)) for child in reversed(node.branches(keep=False))]
-        properties = [tuple(p) for p in node.properties or ()]
-        texts = node.comment, node.labels, properties
+        texts = node.comment, node.labels, [tuple(one) for one in node.properties or ()]
         rows.append((parent, node.color, node.move, *texts, tuple(node.tally)))
     return rows
 

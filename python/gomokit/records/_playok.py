@@ -87,7 +87,7 @@ def _game(source: Source, record: _Record) -> Game:
     # The tags and the result speak of the first and the second player as Black and White.
     meta = {key: value for key, value in record.tags.items() if key != "result"}
     for suffix in ("", "elo"):
-        players = [meta.pop(f"{seat}{suffix}", "") for seat in ("black", "white")]
+        players = [meta.pop(f"{color}{suffix}", "") for color in ("black", "white")]
         meta |= {f"{color}{suffix}": text for color, text in zip(colors, players, strict=True)}
     results: list[Result] = [*colors, "draw", None]
     return source.game((rule, size), moves, results[_RESULTS.index(outcome)], meta)

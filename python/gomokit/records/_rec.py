@@ -19,7 +19,7 @@ def _read(source: Source) -> Iterator[Game]:
     last, code = lines.pop()
     if len(lines) < 2 or not re.fullmatch("-?[0-9]+", code):
         raise RecordError("cut short, or not a rec file: no closing code ends it", line=last)
-    players = {f"player{seat}": name for seat, (_, name) in enumerate(lines[:2], 1)}
+    players = {f"player{number}": name for number, (_, name) in enumerate(lines[:2], 1)}
     if any(map(_STONE.fullmatch, players.values())):
         raise RecordError("not a rec file: it does not start with two names", line=lines[0][0])
     rule, size = source.setting()

@@ -29,7 +29,7 @@ pub enum IllegalAction {
 
 /// The players are 0, who begins, and 1.
 #[derive(Debug, Clone)]
-pub struct SeatedGame {
+pub struct OpeningGame {
     board: Board,
     /// What is left of the opening.
     steps: &'static [Step],
@@ -61,7 +61,7 @@ impl Action {
     }
 }
 
-impl SeatedGame {
+impl OpeningGame {
     /// Without an opening rule, player 0 has Black and any board will do.
     pub fn new(board: Board, rule: Option<OpeningRule>) -> Result<Self, InvalidInput> {
         let steps = rule.map_or(&[][..], OpeningRule::steps);

@@ -46,7 +46,7 @@ impl<S: Set> ShapeSets<S> {
     }
 
     /// Becomes what a stone of `color` would make along `axis`. No point is in two of the sets.
-    /// They are written in place, because copying them would take a sixth as long as finding them.
+    /// The sets are written in place, because copying them would take a sixth as long as finding them.
     #[inline(always)]
     pub fn find<L: Lanes<Set = S>>(
         &mut self,

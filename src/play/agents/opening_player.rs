@@ -2,7 +2,7 @@
 
 use super::{Engine, move_seed};
 use crate::eval::evaluate_with;
-use crate::game::opening_rules::{Action, Alternative, SeatedGame, Step, equivalent_points};
+use crate::game::opening_rules::{Action, Alternative, OpeningGame, Step, equivalent_points};
 use crate::game::{Board, Color};
 use crate::grid::{Bits, Point};
 use crate::runtime::{Limits, Rng, seeded};
@@ -24,7 +24,7 @@ pub struct OpeningPlayer<'a> {
 
 impl OpeningPlayer<'_> {
     /// The actor's next action, and those that it plans to follow it with. The game must go on.
-    pub fn plan(&self, game: &SeatedGame) -> Vec<Action> {
+    pub fn plan(&self, game: &OpeningGame) -> Vec<Action> {
         let is_placing = |step: &&Step| matches!(step, Step::Place(_) | Step::PlaceAgain(_));
         let after_placing = game.steps().iter().find(|step| !is_placing(step));
         let ranked = || self.ranked(game.board(), game.legal_points());
@@ -46,7 +46,7 @@ impl OpeningPlayer<'_> {
         }]
     }
 
-    fn choice(&self, game: &SeatedGame, alternative: Option<Alternative>) -> Action {
+    fn choice(&self, game: &OpeningGame, alternative: Option<Alternative>) -> Action {
         let board = game.board();
         // White will keep the worst of Black's offers.
         let worst_of = |offers: usize| self.ranked(board, board.legal())[offers - 1].1;
@@ -67,7 +67,7 @@ impl OpeningPlayer<'_> {
         }
     }
 
-    fn level_stones(&self, game: &SeatedGame) -> Vec<Action> {
+    fn level_stones(&self, game: &OpeningGame) -> Vec<Action> {
         let rng = &mut seeded(self.seed ^ game.board().key());
         let mut tries: Vec<(f32, Board)> = (0..TRIES)
             .map(|_| placed_at_random(game.clone(), rng))
@@ -117,7 +117,7 @@ impl OpeningPlayer<'_> {
 }
 
 /// The board once the actor has placed all its stones, each likelier the nearer to the centre.
-fn placed_at_random(mut game: SeatedGame, rng: &mut Rng) -> Board {
+fn placed_at_random(mut game: OpeningGame, rng: &mut Rng) -> Board {
     let (actor, size) = (game.actor(), game.board().size());
     while game.actor() == actor && !game.legal_points().is_empty() {
         let draw = |point| {

@@ -104,7 +104,7 @@ impl Player {
         }
     }
 
-    /// Its best move in the game with that seed, which must not be over nor need the host.
+    /// The best move in the game with that seed, which must not be over nor need the host.
     pub fn play(&self, board: &Board, game: u64, interrupted: &dyn Fn() -> bool) -> Point {
         let player = self.in_game(game);
         let seed = move_seed(player.seed, game, board);

@@ -34,7 +34,7 @@ struct State {
     env: Environment,
     output: Output,
     raise_illegal: bool,
-    /// Turns any array of actions into plain int64.
+    /// Turns any array of actions into C-order int64.
     read_actions: Py<PyAny>,
 }
 
@@ -258,9 +258,9 @@ impl Games {
         opponent: u32,
         host: usize,
     ) -> PyResult<(Vec<usize>, Vec<PyBoard>, Vec<u64>)> {
-        let question =
+        let describe =
             |(place, game): (_, &Episode)| (place, game.board.clone().into(), game.seed());
-        Ok(self.0.take()?.env.waiting(opponent, Some(host)).map(question).collect())
+        Ok(self.0.take()?.env.waiting(opponent, Some(host)).map(describe).collect())
     }
 
     /// Plays a hosted opponent's moves.

@@ -29,7 +29,7 @@ struct Candidate {
     noisy_logit: f32,
     /// In this search.
     visits: u32,
-    /// Its place among the root's children, once it has been tried.
+    /// The move's place among the root's children, once it has been tried.
     child: Option<usize>,
 }
 

@@ -35,7 +35,7 @@ class LiveGame(View):
     def click(self, point: _Point) -> None:
         """Plays `point` and lets the opponent answer. `notice` says why a move is refused."""
         point = self._board.name(point)
-        # It stays the opponent's turn only if it failed, and then a click asks it again.
+        # The turn stays the opponent's only if it failed, and then a click asks it again.
         if not self._is_opponents_turn():
             before = self._board.copy()
             try:

@@ -95,7 +95,7 @@ pub struct Tree {
 enum Arrival {
     NewNode,
     ProvenNode,
-    /// It cannot go on until the evaluator has answered.
+    /// The simulation cannot go on until the evaluator has answered.
     Blocked,
 }
 
