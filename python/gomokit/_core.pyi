@@ -8,6 +8,7 @@ from typing_extensions import Self
 from gomokit._support.explanations import Explanation, Shape
 
 __all__ = [
+    "BLOCK_GAMES",
     "RECENT_MOVES",
     "SIMD",
     "VERSION",
@@ -70,6 +71,7 @@ _Step: TypeAlias = tuple[Any, Any, Any, Any, dict[str, Any]]
 # The fields of a class in Python, or the columns of a table, by name.
 _Fields: TypeAlias = dict[str, Any]
 
+BLOCK_GAMES: int
 VERSION: str
 SIMD: str
 RECENT_MOVES: int
@@ -301,6 +303,7 @@ class CheckedGames:
     def outcomes(self) -> NDArray[np.float32]: ...
     def move_texts(self, before: bool) -> tuple[NDArray[np.int64], NDArray[np.uint8]]: ...
     def values(self) -> NDArray[np.float32]: ...
+    def shape_keys(self) -> NDArray[np.uint64]: ...
     def canonical_keys(self) -> NDArray[np.uint64]: ...
 
 @final

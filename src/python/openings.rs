@@ -10,7 +10,7 @@ use super::boards;
 use super::convert::{self, Integer};
 use super::signals::in_parallel;
 use crate::game::Setting;
-use crate::play::opening::{Opening, Purpose};
+use crate::play::opening::{BLOCK_GAMES, Opening, Purpose};
 use crate::runtime::seeded;
 
 /// A number of random stones, a list of boards, or any text for balanced ones.
@@ -61,6 +61,7 @@ fn longest_opening(setting: Setting, opening: &Bound<'_, PyAny>) -> PyResult<usi
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("BLOCK_GAMES", BLOCK_GAMES)?;
     module.add_function(wrap_pyfunction!(longest_opening, module)?)?;
     module.add_function(wrap_pyfunction!(opening_boards, module)?)
 }

@@ -196,6 +196,10 @@ impl CheckedGames {
         vector(py, self.0.samples().map(|sample| sample.value()))
     }
 
+    fn shape_keys<'py>(&self, py: Python<'py>) -> Array<'py> {
+        PyArray1::from_vec(py, py.detach(|| self.0.shape_keys())).into_any()
+    }
+
     fn canonical_keys<'py>(&self, py: Python<'py>) -> Array<'py> {
         PyArray1::from_vec(py, py.detach(|| self.0.canonical_keys())).into_any()
     }

@@ -113,7 +113,7 @@ def test_other_weights_take_effect_everywhere(changed, tmp_path):
     assert engine.swap2(gk.Board()) != Engine(200).swap2(gk.Board())
     assert gk.arena(Engine(200), engine, 10, opening=3, progress=False).score > 0.8
 
-    options = {"games": 2, "opening": 3, "progress": False}
+    options = {"games": 2, "opening": 3, "seed": 0, "progress": False}
     games = [gk.generate(None, player=one, **options).games() for one in (engine, Engine(200))]
     assert next(games[0]).moves != next(games[1]).moves
     gk.generate(tmp_path / "data", player=engine, **options)

@@ -205,6 +205,7 @@ def test_moves_and_columns_are_positions():
     expected = gk.feature_planes([gk.Board(one, "renju", 9) for one in moves])
     for column in moves, np.array(moves), pa.array(moves), pa.chunked_array([moves[:1], moves[1:]]):
         assert np.array_equal(gk.feature_planes(column, rule="renju", size=9), expected)
+    assert gk.evaluate(pa.array([[112, 98]])) == gk.evaluate("h8 i9")
     assert gk.evaluate("h8 i9") == gk.evaluate(gk.Board("h8 i9"))
 
 

@@ -31,7 +31,7 @@ def results(rule, size):
             *arrays, info = envs.step(envs.sample_actions())
             yield "steps", [*arrays, info["action_mask"]]
             boards += [board for board in envs.boards if step % 5 == 4 and not board.is_over]
-    data = gk.generate(None, 4, player="greedy", opening=4, progress=False, **game)
+    data = gk.generate(None, 4, player="greedy", opening=4, seed=0, progress=False, **game)
     boards += [one.board(ply) for one in data.games() for ply in range(4, len(one.moves), 3)]
     yield "batches", next(data.batches(200, planes, augment=True))
     grids = np.array([board.to_array() for board in boards])

@@ -215,3 +215,41 @@ def test_a_missing_last_shard_of_self_play_is_noticed(tmp_path, caplog, amount):
     max(tmp_path.glob("*.parquet")).unlink()
     assert gk.Dataset(tmp_path).game_count < whole
     assert "lacks its last shards" in caplog.text
+
+
+def test_a_split_of_default_games_shares_no_position_at_another_place():
+    def shapes(data):
+        games, table = list(data.games()), data.table()
+        for game, ply in zip(table["game"].to_pylist(), table["ply"].to_pylist(), strict=True):
+            grids = [games[game].board(ply).transformed(k).to_array() for k in range(8)]
+            points = [np.argwhere(grid) for grid in grids]
+            placed = [
+                np.c_[at - at.min(0, initial=99), grid[grid != 0]]
+                for at, grid in zip(points, grids, strict=True)
+            ]
+            yield min(one.tobytes() for one in placed)
+
+    data = gk.generate(None, 32, player="greedy", seed=0, max_moves=14, progress=False)
+    rest, part = data.split(0.3)
+    assert not set(shapes(rest)) & set(shapes(part))
+    blocks = [
+        {number // 8 for number in one.to_arrow()["game"].to_pylist()} for one in (rest, part)
+    ]
+    assert (part.game_count, len(blocks[0] & blocks[1]), len(part) > 50) == (10, 1, True)
+
+
+def test_a_noisy_network_is_known_too(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def player(value):
+        def network(planes):
+            return rng.normal(size=(len(planes), 81)) - 500, rng.normal(value, 0.01, len(planes))
+
+        return gk.agents.Policy(network)
+
+    assert [gk.generate(tmp_path, n, player=player(0.1), **QUIET).game_count for n in (1, 2)] == [
+        1,
+        2,
+    ]
+    with pytest.raises(gk.DatasetError, match="another network"):
+        gk.generate(tmp_path, 2, player=player(0.9), **QUIET)

@@ -76,6 +76,9 @@ def test_own_columns_follow_their_positions_everywhere(data, tmp_path):
         assert np.array_equal(batch.free, batch.legal)
         assert np.array_equal(batch.grid.reshape(-1, 81), batch.legal)
         assert (batch.grid.dtype, batch.ply.dtype) == (np.float16, np.int64)
+    shapes = data.with_columns(shapes=gk.point_shapes(data.table()["moves"], rule="renju", size=9))
+    with pytest.raises(ValueError, match="directions"):
+        next(shapes.batches(augment=True, extras=["shapes"]))
     with pytest.raises(gk.DatasetError, match="one set of columns"):
         gk.Dataset([own, data])
 

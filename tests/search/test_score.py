@@ -143,3 +143,34 @@ def test_records_are_scored_as_positions(run, capsys):
     assert json.loads(capsys.readouterr().out)["value"] == 1
     assert run("positions.txt", "\n".join(MOVES), "--rule freestyle") == 0
     assert pq.read_table("out.parquet").select(range(2, 10)) == score(MOVES)
+
+
+def test_a_table_keeps_its_rule_size_and_set_up_stones(run):
+    boards = [
+        gk.Board.from_stones("b5 c5 d5", "a1", "white", "renju", 9),
+        gk.Board("e5", "renju", 9),
+    ]
+    boards[0].play("i9")
+    gk.write_games("games.sgf", boards)
+    assert run("games.sgf", None, out="ends.csv") == 0
+    pq.write_table(gk.Dataset.from_positions(boards, [0, 0]).table(), "data.parquet")
+    for name in "ends.csv", "data.parquet":
+        assert run(name, None) == 0
+        assert pq.read_table("out.parquet")["score_value"] == score(boards)["value"]
+    assert run("in.csv", "moves,size\ne5,9.0\n", "--rule renju") == 0
+    assert pq.read_table("out.parquet")["value"] == score(boards[1])["value"]
+
+
+def test_what_is_no_position_gets_no_score(run, capsys):
+    assert run("in.csv", 'n,moves\n1,""\n2,[]\nTotal,\n4\n') == 1
+    assert pq.read_table("out.parquet")["error"].is_valid().to_pylist() == [0, 0, 1, 1]
+    assert run("in.csv", 'moves,note\nh8,a\nh8,"5 in a row\nh8 i9,b\n') == 2
+    assert "line 3 has a broken quote" in capsys.readouterr().err
+    assert run("in.jsonl", '{"moves": "h8", "empty": {}}') == 0
+
+
+def test_scores_stay_out_of_a_datasets_folder(run, tmp_path):
+    gk.Dataset.from_positions([gk.Board()], [0]).save(tmp_path / "data")
+    assert run("in.csv", "moves\nh8\n", out="data/scores.parquet") == 2
+    with pytest.raises(ValueError, match="holds a dataset"):
+        score(MOVES, path=tmp_path / "data")

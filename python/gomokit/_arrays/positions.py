@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,9 @@ import numpy as np
 from gomokit import _core
 from gomokit._core import Board
 from gomokit._support import inputs
+
+# Actions as a table holds them in text: "[112, 113]" or "112 113", but not pairs like "7,7 8,8".
+_ACTIONS = re.compile(r"\d+(?:\s*,\s*\d+)*|\d+(?:\s+\d+)*", re.ASCII)
 
 
 def listed(column: Any) -> Any:
@@ -30,12 +34,12 @@ def as_batch(
     if isinstance(games := getattr(environment, "_games", None), _core.Games):
         batch, boards = _core.Batch.of_games(games, threads), games.boards
         lead: tuple[int, ...] = (batch.count,) if hasattr(environment, "num_envs") else ()
-    elif _holds_boards(positions := listed(positions)):
-        read = _boards(positions, rule, size)
+    elif _holds_boards(items := listed(positions), is_column=items is not positions):
+        read = _boards(items, rule, size)
         batch, boards = _core.Batch.of_boards(read, rule, threads), read.copy
         lead = (batch.count,)
     else:
-        grids = inputs.grids(positions)
+        grids = inputs.grids(items)
         grids, lead = (
             grids.reshape(-1, *grids.shape[-2:]) if grids.ndim == 2 else grids,
             grids.shape[:-2],
@@ -56,17 +60,38 @@ def as_batch(
     return batch, lead
 
 
-def _holds_boards(positions: Any) -> bool:
-    is_list = isinstance(positions, Sequence) and not isinstance(positions, bytes)
-    return is_list and (not positions or isinstance(positions[0], Board | str | None))
+def _holds_boards(items: Any, is_column: bool) -> bool:
+    """Lists of actions are moves only in a column. In a list they are the rows of a grid."""
+    if not isinstance(items, Sequence) or isinstance(items, bytes):
+        return False
+    return (
+        not items
+        or isinstance(items[0], Board | str | None)
+        or (is_column and np.ndim(items[0]) < 2)
+    )
 
 
-def _boards(positions: Sequence[Any], rule: str | None, size: int | None) -> list[Board]:
-    boards = list(positions)
-    for index, moves in enumerate(boards) if set(map(type, boards)) - {Board} else ():
-        if isinstance(moves, str):
-            try:
-                boards[index] = Board(moves, "freestyle" if rule is None else rule, size)
-            except ValueError as error:
-                raise type(error)(f"position {index}: {error}") from None
+def _boards(items: Sequence[Any], rule: str | None, size: int | None) -> list[Board]:
+    boards = list(items)
+    for index, item in enumerate(boards) if set(map(type, boards)) - {Board} else ():
+        try:
+            boards[index] = item if isinstance(item, Board) else read_position(item, rule, size)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"position {index}: {error}") from None
     return boards
+
+
+def read_position(item: Any, rule: str | None, size: int | None) -> Board:
+    """A board of its own from a board, typed moves, or a list of moves, which may be text too."""
+    if isinstance(item, Board):
+        if rule not in (None, item.rule) or size not in (None, item.size):
+            raise ValueError(f"the board is {item.rule} on size {item.size}, against rule or size")
+        return item.copy()
+    if item is None or isinstance(item, float):
+        raise TypeError("the position is missing; the empty board is []")
+    if isinstance(item, np.ndarray) and item.ndim > 1:
+        raise TypeError("a grid is no list of moves; make a Board with Board.from_array")
+    if isinstance(item, str) and (text := item.strip())[:1] in "[0123456789":
+        inner = re.sub("[\"']", "", text[1:-1]).strip() if text[:1] + text[-1:] == "[]" else text
+        item = list(map(int, re.findall(r"\d+", inner))) if _ACTIONS.fullmatch(inner) else inner
+    return Board(listed(item), "freestyle" if rule is None else rule, size)

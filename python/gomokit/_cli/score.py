@@ -42,6 +42,8 @@ def run(options: Namespace) -> None:
     has_files = has_table or any(map(common.is_path, words))
     if options.top is not None and (has_files or options.out):
         raise ValueError("--top has no effect on whole games and tables")
+    if options.encoding and not has_files:
+        raise ValueError("--encoding is for files")
     if options.force and not options.out:
         raise ValueError("--force is for --out")
     if has_table or options.out or options.column or options.resume:

@@ -11,11 +11,11 @@ from typing import Any
 import pyarrow as pa
 
 import gomokit as gk
-from gomokit._arrays.positions import listed
+from gomokit import _core
+from gomokit._arrays.positions import listed, read_position
 from gomokit._cli import options as common
 from gomokit._cli import tables
-from gomokit._search.tables import read_position
-from gomokit._support.files import atomically, full_path
+from gomokit._support.files import atomically, check_no_dataset, full_path
 
 
 def run(options: Namespace, games: Iterable[gk.Game] | None) -> None:
@@ -25,10 +25,14 @@ def run(options: Namespace, games: Iterable[gk.Game] | None) -> None:
         kind = _format(options.out)
         common.check_output(options.out, options, options.moves)
         full_path(options.out).parent.stat()
+        if kind == "parquet":
+            check_no_dataset(full_path(options.out).parent)
     if games is not None and options.column:
         raise ValueError("--column is for tables, and not for records")
     gk.Board(rule=options.rule or "three_in_a_row", size=options.size)
     sheet = _sheet(options) if games is None else _last_positions(games)
+    if kind == "jsonl" and len(set(names := sheet.table.column_names)) < len(names):
+        raise ValueError(f"JSON needs columns of different names, but they are {names}")
     scores = gk.score(
         list(_boards(sheet, options)),
         nodes=options.nodes,
@@ -79,33 +83,41 @@ def _sheet(options: Namespace) -> tables.Sheet:
 
 
 def _last_positions(games: Iterable[gk.Game]) -> tables.Sheet:
-    rows, boards, faults = [], [], {}
+    rows: list[dict[str, Any]] = []
+    faults = {}
     for index, game in enumerate(games):
-        rows.append({"source": game.source, "moves": " ".join(game.moves)})
-        boards.append(game.board())
+        start = str(game.board(0)) if game.start else None
+        facts = {"source": game.source, "rule": game.rule, "size": game.size, "start": start}
+        rows.append(facts | {"moves": " ".join(game.moves)})
         if game.illegal:
             faults[index] = game.illegal
-    schema = pa.schema({"source": pa.string(), "moves": pa.string()})
-    return tables.Sheet(pa.Table.from_pylist(rows, schema), boards, faults)
+    names = "source", "rule", "size", "start", "moves"
+    schema = pa.schema({name: pa.int64() if name == "size" else pa.string() for name in names})
+    table = pa.Table.from_pylist(rows, schema)
+    return tables.Sheet(table, table["moves"], faults)
 
 
 def _boards(sheet: tables.Sheet, options: Namespace) -> Iterator[gk.Board | Exception]:
-    """A table's own columns "rule" and, beside that, "size" count before the flags."""
+    """What a table says about rules, sizes and set-up stones counts before the flags."""
 
-    def cells(name: str, is_wanted: bool = True) -> list[Any]:
-        places = tables.named(name, sheet.table.column_names) if is_wanted else []
-        return listed(sheet.table[places[0]]) if places else [None] * len(sheet.table)
+    def cells(name: str) -> list[Any]:
+        places = tables.named(name, sheet.table.column_names)
+        stated = (sheet.table.schema.metadata or {}).get(name.encode(), b"").decode()
+        return listed(sheet.table[places[0]]) if places else [stated] * len(sheet.table)
 
-    rules = cells("rule")
-    rows = zip(listed(sheet.positions), rules, cells("size", any(rules)), strict=True)
-    for index, (position, rule, size) in enumerate(rows):
+    rows = zip(listed(sheet.positions), *map(cells, ["rule", "size", "start"]), strict=True)
+    for index, (moves, rule, size, start) in enumerate(rows):
         try:
             if index in sheet.faults:
                 raise ValueError(sheet.faults[index])
-            size = int(size) if isinstance(size, str) and size.strip() else size or options.size
             rule = str(rule or "").strip().lower() or options.rule
-            yield (
-                position if isinstance(position, gk.Board) else read_position(position, rule, size)
-            )
+            # A column with gaps is saved as floats.
+            size = str(size or "").strip().removesuffix(".0") or options.size
+            if not (size is None or str(size).isdecimal()):
+                raise ValueError(f"the size is {size!r}, and no number")
+            if isinstance(start, str) and "\n" in start:  # A diagram, and not a date or a name.
+                yield _core.continued(gk.Board.from_text(start, rule), moves or "")
+            else:
+                yield read_position(moves, rule, size and int(size))
         except (TypeError, ValueError) as error:
             yield error

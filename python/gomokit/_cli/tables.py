@@ -73,13 +73,15 @@ def _read_csv(text: str, column: str | None, needs_header: bool) -> Sheet:
     start, delimiter, names = header
     if any(line.strip(_DELIMITERS + " ") for line in lines[:start]):
         print(f"the header is on line {start + 1}; what is above it is left out", file=sys.stderr)
+    _check_quotes(lines, start + 1, delimiter)
     body = "\n".join([*lines[start + 1 :], ""]).encode() + b"\n"
     rows, faults = _cells(body, delimiter, len(names)), {}
-    rows = [row for row in rows if any(cell.strip() for cell in row)]
+    # Some programs quote every cell, but with one column "" is the empty board.
+    rows = [row for row in rows if any(map(_is_filled, row)) or row == [""]]
     for index, row in enumerate(rows):
-        if any(cell.strip() for cell in row[len(names) :]):
+        if any(map(_is_filled, row[len(names) :])):
             faults[index] = f"the row has {len(row)} cells, but the header {len(names)}: {row}"
-        row += [""] * (len(names) - len(row))
+        row += [None] * (len(names) - len(row))
     columns = [(name, [row[place] for row in rows]) for place, name in enumerate(names)]
     positions = columns[_place(column, names)][1]
     # A spreadsheet adds nameless, empty columns.
@@ -89,6 +91,21 @@ def _read_csv(text: str, column: str | None, needs_header: bool) -> Sheet:
         for _, cells in columns
     ]
     return Sheet(pa.table(arrays, [name for name, _ in columns]), positions, faults)
+
+
+def _is_filled(cell: str | None) -> bool:
+    return bool(cell and cell.strip())
+
+
+def _check_quotes(lines: list[str], first: int, delimiter: str) -> None:
+    """pyarrow would take the rows after an unclosed quote for the rest of that cell."""
+    reader = csv.reader((f"{line}\n" for line in lines[first:]), delimiter=delimiter, strict=True)
+    whole = 0
+    try:
+        for _ in reader:
+            whole = reader.line_num
+    except csv.Error as error:
+        raise ValueError(f"line {first + whole + 1} has a broken quote ({error})") from None
 
 
 def _header(lines: list[str], column: str) -> tuple[int, str, list[str]] | None:
@@ -105,12 +122,14 @@ def _header(lines: list[str], column: str) -> tuple[int, str, list[str]] | None:
     return max(found, key=lambda header: sum(map(bool, header[2])), default=None)
 
 
-def _cells(body: bytes, delimiter: str, width: int) -> list[list[str]]:
-    """Every row, those of another width than the header's included."""
+def _cells(body: bytes, delimiter: str, width: int) -> list[list[Any]]:
+    """Every row, those of another width than the header's included. An empty cell is `None`, unless
+    it is quoted."""
     names, uneven = list(map(str, range(width))), []
 
     def keep(row: Any) -> str:
-        uneven.append((row.number - 1, next(csv.reader([row.text], delimiter=delimiter), [])))
+        cells = next(csv.reader([row.text], delimiter=delimiter), [])
+        uneven.append((row.number - 1, [cell or None for cell in cells]))
         return "skip"
 
     table = pyarrow.csv.read_csv(
@@ -122,17 +141,22 @@ def _cells(body: bytes, delimiter: str, width: int) -> list[list[str]]:
             ignore_empty_lines=False,
             invalid_row_handler=keep,
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+        ),
     )
     even, others = zip(*(one.to_pylist() for one in table.columns), strict=True), dict(uneven)
     places = range(table.num_rows + len(others))
     return [others[place] if place in others else list(next(even)) for place in places]
 
 
-def _typed(cells: list[str]) -> pa.Array:
-    """Numbers, if they are written back as the same text: "007" stays text."""
+def _typed(cells: list[str | None]) -> pa.Array:
+    """Numbers or booleans, if they are written back as the same text: "007" stays text."""
     given = pa.array([cell or None for cell in cells], pa.string())
-    for kind in pa.int64(), pa.float64():
+    for kind in pa.int64(), pa.float64(), pa.bool_():
         with suppress(pa.ArrowInvalid):
             if any(cells) and (numbers := given.cast(kind)).cast(pa.string()).equals(given):
                 return numbers
@@ -160,7 +184,9 @@ def _read_json_lines(text: str, column: str | None) -> Sheet:
 def _of_one_type(values: list[Any]) -> pa.Array:
     with suppress(pa.ArrowException, OverflowError, UnicodeError):
         if len({type(one) for one in values if one is not None} & {str, list, dict}) < 2:
-            return pa.array(values)
+            array = pa.array(values)
+            # Parquet cannot hold an object without fields.
+            return _as_text(values) if "struct<>" in str(array.type) else array
     return _as_text(values)
 
 

@@ -131,7 +131,7 @@ def _known_match(known: Tournament, a: str, b: str, openings: list[Board]) -> Ma
     if played != openings:
         raise ValueError(
             "the known table has another rule, size, number of games or openings; "
-            "give the arguments that made it"
+            "give the arguments that made it, under the same version of gomokit"
         )
     if match.a == a:
         return match

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -18,10 +18,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gomokit import _core
-from gomokit._arrays.positions import listed
+from gomokit._arrays.positions import listed, read_position
 from gomokit._core import Board
 from gomokit._search.scoring import ANALYSE_NODES, analyse
-from gomokit._support.files import atomically, full_path, locked
+from gomokit._support.files import atomically, check_no_dataset, full_path, locked
 from gomokit._support.progress import progress_bar
 from gomokit._support.tasks import check_executor, results_in_order
 
@@ -41,8 +41,6 @@ SCHEMA = pa.schema(
 _PART_NODES, _NODES_A_SECOND = 4_000_000, 1_000_000
 _LEAST_ROWS, _MOST_ROWS = 16, 2048
 _FILE = re.compile(r"scores-(\d+)\.parquet")
-# Actions as a table holds them in text: "[112, 113]", "112 113". But "7,7 8,8" are pairs.
-_ACTIONS = re.compile(r"\d+(?:\s*,\s*\d+)*|\d+(?:\s+\d+)*", re.ASCII)
 
 
 class _Part(NamedTuple):
@@ -77,7 +75,11 @@ def score(
     check_executor(executor)
     Board(rule=rule or ("freestyle" if size is None else "three_in_a_row"), size=size)
     analyse([], nodes, seconds, threads=threads)
-    if hasattr(positions, "columns") or not isinstance(positions, Iterable | Board):
+    if (
+        hasattr(positions, "columns")
+        or isinstance(positions, Mapping)
+        or not isinstance(positions, Iterable | Board)
+    ):
         raise TypeError(f"expected positions or one column of them, not {type(positions).__name__}")
     total = (
         1 if isinstance(positions, str | Board) else getattr(positions, "__len__", lambda: None)()
@@ -90,6 +92,7 @@ def score(
     with ExitStack() as stack:
         folder = None if path is None else full_path(path)
         if folder is not None:
+            check_no_dataset(folder)
             stack.enter_context(locked(folder, ValueError))
         bar = stack.enter_context(progress_bar(total, "position", progress))
 
@@ -131,21 +134,6 @@ def _items(positions: Any) -> Iterator[Any]:
             yield from listed(positions[first : first + _MOST_ROWS])
     else:
         yield from positions
-
-
-def read_position(item: Any, rule: str | None, size: int | None) -> Board:
-    if isinstance(item, Board):
-        if rule not in (None, item.rule) or size not in (None, item.size):
-            raise ValueError(f"the board is {item.rule} on size {item.size}, against rule or size")
-        return item.copy()
-    if item is None or (isinstance(item, float) and np.isnan(item)):
-        raise ValueError("the position is missing")
-    if isinstance(item, str) and (text := item.strip())[:1] in "[0123456789":
-        inner = re.sub("[\"']", "", text[1:-1]).strip() if text[:1] + text[-1:] == "[]" else text
-        item = list(map(int, re.findall(r"\d+", inner))) if _ACTIONS.fullmatch(inner) else inner
-    elif np.ndim(item) > 1 if isinstance(item, np.ndarray) else False:
-        raise TypeError("a grid is no list of moves; make a Board with Board.from_array")
-    return Board(listed(item), rule or "freestyle", size)
 
 
 def _row(item: Any, rule: str | None, size: int | None) -> Board | str:

@@ -27,6 +27,12 @@ def holds_shards(path: str | os.PathLike[str]) -> bool:
     return any(map(is_shard, full_path(path).glob("*.parquet")))
 
 
+def check_no_dataset(folder: Path) -> None:
+    """Any other Parquet file would keep a dataset from opening."""
+    if any(folder.glob("games-*.parquet")):
+        raise ValueError(f"{folder} holds a dataset, and no other Parquet file may join it")
+
+
 def check_apart(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
     """Refuses to replace the file `source`, or a file in that folder."""
     source_path, target_path = full_path(source).resolve(), full_path(target).resolve()

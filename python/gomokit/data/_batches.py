@@ -14,6 +14,7 @@ import numpy as np
 from gomokit import _core
 from gomokit._arrays.symmetry import transform, transform_policy
 from gomokit._support import inputs
+from gomokit._support.attributes import CheckedAttributes
 from gomokit._support.setting import Setting
 from gomokit._support.stored import stored
 from gomokit.data import _columns
@@ -107,6 +108,11 @@ def _gathered_column(
     column, size = np.empty((len(rows), *shape), dtype), layout.setting.size
     for source in np.unique(sources).tolist():
         column[sources == source] = shards[source].column(name)[rows[sources == source]]
+    if shape[-4:] == [2, 4, size, size] and symmetries.any():
+        raise ValueError(
+            f"the column {name!r} has the shape of point_shapes, whose directions augment cannot "
+            "turn; take point_shapes of the batch, or give the column another shape"
+        )
     if shape[-1:] == [size * size]:
         return transform_policy(column, symmetries)
     return transform(column, symmetries) if shape[-2:] == [size, size] else column
@@ -126,7 +132,7 @@ def _gather_sequences(
 
 
 @dataclass
-class Batches:
+class Batches(CheckedAttributes):
     """Each loop over it is another pass over a dataset. In a PyTorch loader's worker it gives that
     worker's share of the batches. With a `length`, each position begins a sequence."""
 
@@ -150,6 +156,9 @@ class Batches:
 
     def __getitem__(self, index: object) -> NoReturn:
         raise TypeError("batches have no index; for a DataLoader, import torch before making them")
+
+    def _refusal(self, name: str) -> str | None:
+        return None if name in self.__dataclass_fields__ else f"{name} is an argument of batches()"
 
     def __repr__(self) -> str:
         return f"<batches of {self.size:,} from {self.layout.setting}>"

@@ -186,7 +186,7 @@ class Dataset:
         )
 
     def sequences(
-        self, batch_size: int = 256, *arguments: Any, length: int = 6, **options: Any
+        self, batch_size: int = 256, length: int = 6, *arguments: Any, **options: Any
     ) -> Batches:
         """As `batches`, but each position begins `length` consecutive ones of its game, under one
         symmetry. Fields are `(B, T, ...)`, and `valid` `(B, T)` follows them. It is False, and the
@@ -256,7 +256,8 @@ class Dataset:
         wanted = round(inputs.amount("fraction", fraction, 1) * games)
         if 0 < fraction < 1 and games > 1:
             wanted = min(max(wanted, 1), games - 1)
-        is_second = np.random.default_rng(inputs.seed(seed)).permutation(games) < wanted
+        order = _selection.shuffled_games(self._views, np.random.default_rng(inputs.seed(seed)))
+        is_second = order.argsort() < wanted
         first, second = (self._views.only(mask) for mask in (~is_second, is_second))
         if disjoint:
             second = _selection.without_positions(Views(second), of=Views(first))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,25 +14,31 @@ from gomokit._support.setting import Setting
 from gomokit.agents._agent import Roster, ask
 from gomokit.agents._evaluator import answers
 
-# The setting that holds them: a list of numbers for each player that lives in Python.
+# The setting that holds them, with an entry for each player that lives in Python.
 ANSWERS = "player answers"
 
-_STONES = [1, 2, 5, 6]
+# Rows of numbers for some positions, and then how much each column varied between tries. `None` is
+# for a player that cannot be known so: a program, or an agent that moves at random.
+_Answers: TypeAlias = list[list[float]] | None
+
+_STONES, _TRIES = [1, 2, 5, 6], 4
 # One network's answers differ a little with the threads and the processor.
 _TOLERANCE = 1e-4
-_MOST_LOGIT = 50
+_LEAST_LOGIT = -50
 
 
-def answers_of(roster: Roster, parallel: int, asks_agents: bool) -> list[list[float] | None]:
-    """`None` is for a player that cannot be known so: a program, or one that draws at random."""
-    boards, found = _positions(roster.setting), []
+def answers_of(roster: Roster, parallel: int, asks_agents: bool) -> list[_Answers]:
+    boards = _positions(roster.setting)
+    found: list[_Answers] = []
     for agent, _, is_program in roster.hosts:
-        tries: list[list[float] | None] = [None]
         if hasattr(agent, "evaluator"):
-            tries = [_evaluations(agent, boards[: len(_STONES)], parallel) for _ in range(2)]
-        elif asks_agents and not is_program:
-            tries = [_moves(agent, boards) for _ in range(2)]
-        found.append(tries[0] if _agree(tries[0], tries[-1]) else None)
+            tries = [_evaluations(agent, boards[: len(_STONES)], parallel) for _ in range(_TRIES)]
+            rows = np.vstack([tries[0], np.ptp(tries, axis=0).max(0)])
+            found.append(rows.round(6).tolist())
+        elif asks_agents and not is_program and (moves := _moves(agent, boards)):
+            found.append([moves, [0] * len(moves)] if moves == _moves(agent, boards) else None)
+        else:
+            found.append(None)
     return found
 
 
@@ -43,10 +49,13 @@ def reconciled(settings: dict[str, Any], stored: dict[str, Any]) -> dict[str, An
     return settings | {ANSWERS: theirs} if is_same else settings
 
 
-def _agree(ours: list[float] | None, theirs: list[float] | None) -> bool:
+def _agree(ours: _Answers, theirs: _Answers) -> bool:
     if ours is None or theirs is None:
         return True
-    return len(ours) == len(theirs) and np.allclose(ours, theirs, _TOLERANCE, _TOLERANCE)
+    if np.shape(ours) != np.shape(theirs):
+        return False
+    slack = _TOLERANCE + 2 * np.add(ours[-1], theirs[-1])
+    return bool(np.isclose(ours[:-1], theirs[:-1], _TOLERANCE, slack).all())
 
 
 def _positions(setting: Setting) -> list[Board]:
@@ -54,7 +63,7 @@ def _positions(setting: Setting) -> list[Board]:
     return [_core.opening_boards(setting, n, [seed], 1)[0] for seed, n in enumerate(stones)]
 
 
-def _evaluations(agent: Any, boards: list[Board], parallel: int) -> list[float]:
+def _evaluations(agent: Any, boards: list[Board], parallel: int) -> list[list[float]]:
     """For each board the value, and two fixed mixtures of the logits."""
     area = boards[0].size ** 2
     draws = _core.uniforms(np.arange(2 * area, dtype=np.uint64)).reshape(area, 2)
@@ -63,8 +72,9 @@ def _evaluations(agent: Any, boards: list[Board], parallel: int) -> list[float]:
         planes = feature_planes(boards[first : first + parallel], agent.planes, np.float32)
         with exclusively(agent.evaluator):
             logits, values = answers(agent.evaluator, planes, getattr(agent, "pad", False))
-            mixed = logits.clip(-_MOST_LOGIT, _MOST_LOGIT) @ mixtures
-            found += np.column_stack([values, mixed]).round(6).ravel().tolist()
+            logits = np.nan_to_num(logits.astype(np.float64), neginf=-1e30)
+            mixed = (logits - logits.max(1, keepdims=True)).clip(_LEAST_LOGIT) @ mixtures
+            found += np.column_stack([values, mixed]).tolist()
     return found
 
 

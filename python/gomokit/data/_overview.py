@@ -30,7 +30,7 @@ _SCHEMA = {
 
 def positions_table(views: Views, setting: Setting, own: _columns.Layouts) -> pa.Table:
     types = {name: _columns.to_arrow(_columns.empty(layout)).type for name, layout in own.items()}
-    schema = pa.schema(_SCHEMA | types)
+    schema = pa.schema(_SCHEMA | types, {"rule": setting.rule, "size": str(setting.size)})
     tables, has_set_up = [], False
     for shard in views.each_decoded():
         tables.append(_rows(shard, schema))

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from gomokit import _core
+from gomokit._core import CheckedGames
 from gomokit._support import inputs
-from gomokit.data._shard import DatasetError, PendingShard, joint_engine
+from gomokit.data._shard import DatasetError, PendingShard, Shard, joint_engine
 from gomokit.data._views import ShardView, Views
 
 if TYPE_CHECKING:
@@ -43,6 +45,10 @@ def places(kind: str, indices: Any, count: int) -> NDArray[np.int64]:
 
 def position_mask(mask: Any, count: int) -> NDArray[np.bool_]:
     array = inputs.as_array("the mask", mask)
+    if not getattr(getattr(mask, "index", None), "is_monotonic_increasing", True):
+        raise ValueError(
+            "the mask's rows are in another order than the dataset's; call sort_index()"
+        )
     if array.dtype != bool:
         raise TypeError(f"a mask must hold True or False for each position, not {array.dtype}")
     if array.shape != (count,):
@@ -84,12 +90,34 @@ def reordered(views: Views, wanted: NDArray[np.int64]) -> Iterator[PendingShard]
         yield PendingShard(table.take(some), joint_engine(engines[row] for row in some))
 
 
+def _has_shifted_openings(shard: Shard) -> bool:
+    """Whether its games come in blocks that start from the same stones at different places."""
+    is_balanced = shard.settings.get("opening") == "balanced" and shard.format >= 3
+    return is_balanced and not shard.settings["rule"].endswith("_in_a_row")
+
+
+def shuffled_games(views: Views, rng: np.random.Generator) -> NDArray[np.int64]:
+    """The places of all games in a random order, in which those of a block stay together."""
+    begins_block = [np.zeros(0, bool)]
+    for view in views.all:
+        numbers = view.shard.first + np.arange(view.shard.games)
+        if _has_shifted_openings(view.shard) and view.shard.sequel == "optional":
+            numbers //= _core.BLOCK_GAMES
+        begins_block.append(
+            np.diff(numbers if view.chosen is None else numbers[view.chosen], prepend=-1) != 0
+        )
+    blocks = np.concatenate(begins_block).cumsum() - 1
+    return np.argsort(rng.permutation(len(blocks))[blocks], kind="stable")
+
+
 def without_positions(views: Views, of: Views) -> list[ShardView]:
     """`views` without the positions that are labelled in `of` too, up to symmetry."""
-    distinct, places = np.unique(views.keys(), return_inverse=True)
+    is_shifted = any(_has_shifted_openings(view.shard) for view in views.all)
+    keys_of = CheckedGames.shape_keys if is_shifted else CheckedGames.canonical_keys
+    distinct, places = np.unique(views.keys(keys_of), return_inverse=True)
     is_shared = np.zeros(len(distinct), bool)
     for shard in of.each_decoded() if len(distinct) else ():
-        others = shard.own(shard.games.canonical_keys())
+        others = shard.own(keys_of(shard.games))
         nearest = distinct.searchsorted(others).clip(max=len(distinct) - 1)
         is_shared[nearest[distinct[nearest] == others]] = True
     return views.only_positions(~is_shared[places])

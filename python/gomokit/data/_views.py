@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -153,9 +153,11 @@ class Views:
         """Those that have positions, one after another, with flat memory."""
         return (self.decoded(place, 0) for place, view in enumerate(self.all) if view.positions)
 
-    def keys(self) -> NDArray[np.uint64]:
-        """The canonical key of each position."""
-        keys = [shard.own(shard.games.canonical_keys()) for shard in self.each_decoded()]
+    def keys(
+        self, keys_of: Callable[[CheckedGames], NDArray[np.uint64]] = CheckedGames.canonical_keys
+    ) -> NDArray[np.uint64]:
+        """A key for each position."""
+        keys = [shard.own(keys_of(shard.games)) for shard in self.each_decoded()]
         return np.concatenate([np.zeros(0, np.uint64), *keys])
 
     def only(self, mask: NDArray[np.bool_]) -> list[ShardView]:

@@ -173,7 +173,10 @@ class BaseEnv(CheckedAttributes):
         return None if board is None else starts.board(name, board, self._setting)
 
     def _refusal(self, name: str) -> str | None:
-        return fixed(self, name) if name in FIXED_OPTIONS or name == "num_envs" else None
+        is_fixed = name in FIXED_OPTIONS or name == "num_envs"
+        if name == "autoreset_mode" and self._options["count"] is None:
+            return "autoreset_mode is for a VectorEnv"
+        return fixed(self, name) if is_fixed else None
 
     def __getstate__(self) -> dict[str, Any]:
         plain = {"_setting": tuple(self._setting), "_games": self._games.state()}

@@ -6,7 +6,7 @@ mod selfplay;
 
 pub use balanced::Purpose;
 use quiet::add_quiet_stone;
-pub use selfplay::SelfPlayOpenings;
+pub use selfplay::{BLOCK_GAMES, SelfPlayOpenings};
 
 use crate::game::{Board, Rule, Setting};
 use crate::grid::{Bits, Size};

@@ -14,7 +14,7 @@ use crate::game::{Board, Setting};
 use crate::grid::Symmetry;
 use crate::runtime::{Rng, below, child_seed, lock, seeded};
 
-const BLOCK_GAMES: u64 = 8;
+pub const BLOCK_GAMES: u64 = 8;
 /// The first game of a block starts with fewer stones than this.
 const EARLY_STONES: u64 = 3;
 /// How many rows and columns a cluster may be moved, and how much that may change its value.

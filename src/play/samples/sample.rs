@@ -10,7 +10,7 @@ use crate::game::{Color, Move, Position, Stones};
 use crate::grid::cells::{self, Cell};
 use crate::grid::{Bits, Lanes, Point, Set, Symmetry, with_lanes};
 use crate::patterns::Planes;
-use crate::runtime::prefetch;
+use crate::runtime::{prefetch, scramble};
 
 /// Shuffled samples lie all over memory, so each is fetched this many before it is written.
 const SAMPLES_AHEAD: usize = 6;
@@ -70,6 +70,29 @@ impl Games {
     pub fn samples(&self) -> impl ExactSizeIterator<Item = Sample<'_>> {
         let turned = Symmetry::IDENTITY.table(self.size);
         self.labels.iter().map(move |label| Sample { games: self, label, turned })
+    }
+
+    /// For each labelled position, a key that is the same under all symmetries and wherever on the
+    /// board its stones lie.
+    pub fn shape_keys(&self) -> Vec<u64> {
+        let key = |sample: &Sample<'_>| {
+            let stones = Color::ALL.into_iter().flat_map(|color| {
+                let cells =
+                    sample.placed(color).iter().map(|&one| self.size.row_col(sample.turned(one)));
+                cells.map(move |(row, col)| (color as usize, row, col))
+            });
+            let corner = |(top, left): (usize, usize), (_, row, col)| (top.min(row), left.min(col));
+            let (top, left) = stones.clone().fold((usize::MAX, usize::MAX), corner);
+            let hash = |(color, row, col)| {
+                scramble((color << 16 | (row - top) << 8 | (col - left)) as u64)
+            };
+            stones.map(hash).fold(sample.mover() as u64, u64::wrapping_add)
+        };
+        let turned =
+            |index| Symmetry::all().filter_map(move |symmetry| self.sample(index, symmetry));
+        (0..self.labels.len())
+            .map(|index| turned(index).map(|one| key(&one)).fold(u64::MAX, u64::min))
+            .collect()
     }
 
     /// For each labelled position, a key that is the same under all symmetries.
