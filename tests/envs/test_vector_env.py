@@ -250,7 +250,11 @@ print((after_reset - used()) // envs.num_envs)
     assert int(run_python(code)) > 100
 
 
-@pytest.mark.parametrize("opponent", [None, "random", lambda board: board.legal_actions()[0]])
+def first_legal_action(board):
+    return board.legal_actions()[0]
+
+
+@pytest.mark.parametrize("opponent", [None, "random", first_legal_action])
 def test_max_moves_truncates_where_the_player_is_to_move(opponent):
     envs = gk.VectorEnv(3, opponent=opponent, max_moves=5)
     envs.reset(seed=0)
