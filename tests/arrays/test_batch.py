@@ -134,7 +134,7 @@ EMPTY = np.zeros((2, 9, 9))
         (["h8", None], {}, TypeError, "position 1"),
         ([gk.Board()], {"size": 9}, ValueError, "on size 15"),
         (None, {}, TypeError, "Boards"),
-        ([gk.Board(), EMPTY], {}, TypeError, "a Board as position 1"),
+        ([gk.Board(), EMPTY], {}, TypeError, "position 1: a grid is no list"),
         ([gk.Board(), gk.Board(size=9)], {}, ValueError, "position 1 is freestyle on 9x9"),
         ([gk.Board(), gk.Board(rule="caro")], {}, ValueError, "position 1 is caro"),
         (gk.Board(), {"rule": "renju"}, ValueError, "the batch is renju"),

@@ -142,7 +142,7 @@ def test_records_are_scored_as_positions(run, capsys):
     main(["score", "problem.sgf", "--nodes", "100", "--json"])
     assert json.loads(capsys.readouterr().out)["value"] == 1
     assert run("positions.txt", "\n".join(MOVES), "--rule freestyle") == 0
-    assert pq.read_table("out.parquet").select(range(2, 10)) == score(MOVES)
+    assert pq.read_table("out.parquet").select(range(5, 13)) == score(MOVES)
 
 
 def test_a_table_keeps_its_rule_size_and_set_up_stones(run):
