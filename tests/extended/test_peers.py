@@ -59,7 +59,7 @@ def test_without_tactics_the_searches_agree_with_mctx_visit_for_visit(options, s
 
     search = gk.MCTS(evaluator, simulations, noise=0, tactics=False, **options)
     if search.method == "puct":
-        constants = {"pb_c_init": search.exploration, "pb_c_base": 1e12, "dirichlet_fraction": 0}
+        constants = {"pb_c_init": search.exploration, "pb_c_base": 1e12, "dirichlet_fraction": 0.0}
         policy = partial(mctx.muzero_policy, qtransform=first_play, **constants)
     else:
         constants = {"value_scale": search.value_scale, "rescale_values": search.rescale}
