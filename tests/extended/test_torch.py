@@ -212,7 +212,7 @@ def test_ppo_learns_is_saved_and_enters_the_arena(tmp_path):
     model.learn(20_000).save(tmp_path / "model")
     loaded = MaskablePPO.load(tmp_path / "model")
     assert evaluate_policy(loaded, envs, 128)[0] > 0.8
-    match = gk.arena(as_agent(loaded), "random", 40, size=7, opening=2, progress=False)
+    match = gk.arena(as_agent(loaded), "random", 200, size=7, opening=2, progress=False)
     assert (match.score > 0.9, match.faults) == (True, [])
     with pytest.raises(ValueError, match="trained on planes"):
         as_agent(loaded, "patterns")(gk.Board(size=7))
