@@ -9,7 +9,7 @@ use crate::patterns::Planes;
 use crate::patterns::threats::winning_points;
 use crate::play::agents::{Kind, Player};
 use crate::play::opening::Opening;
-use crate::runtime::{Rng, below, seeded};
+use crate::runtime::{Rng, below, child_seed, seeded};
 
 /// A heuristic replies within a step. Any other player does so afterwards, in all waiting games.
 pub struct Opponent {
@@ -164,11 +164,15 @@ impl Episode {
         let mover = opponent.in_game(self.seed());
         let Kind::Heuristic(heuristic) = mover.kind else { return };
         while self.awaits_opponent() {
-            let point = match opponent.kind {
-                // Drawing from the generator would change the seed, and so the member.
-                Kind::Pool(_) => mover.play(&self.board, self.seed(), &|| false),
-                _ => heuristic.choose(&self.board, &mut self.rng).expect("the game goes on"),
+            let rng = match opponent.kind {
+                // Drawing from the game's generator would change the seed, and so the member.
+                Kind::Pool(_) => {
+                    let moves = self.board.moves().len() as u64;
+                    &mut seeded(child_seed(self.seed() ^ mover.seed, moves))
+                }
+                _ => &mut self.rng,
             };
+            let point = heuristic.choose(&self.board, rng).expect("the game goes on");
             self.board.play(point).expect("heuristics choose legal moves");
         }
     }
