@@ -100,7 +100,10 @@ def middlegames(count=64):
 
 def tree_search(method, simulations=200, boards=lambda: [gk.Board()] * 64):
     logits, values, boards = np.zeros((64, 225), np.float32), np.zeros(64, np.float32), boards()
-    mcts = gk.MCTS(lambda seen: (logits[: len(seen)], values[: len(seen)]), simulations, method)
+    # The scale shapes the trees, so a release must not search with a default of its own.
+    mcts = gk.MCTS(
+        lambda seen: (logits[: len(seen)], values[: len(seen)]), simulations, method, value_scale=1
+    )
     return repeated(lambda: mcts.search(boards), 64 * simulations)
 
 

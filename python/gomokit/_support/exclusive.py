@@ -14,4 +14,5 @@ if hasattr(os, "register_at_fork"):  # The threads that hold them do not exist i
 
 def exclusively(callee: object) -> threading.RLock:
     """The lock of a callable, or of the object whose method it is."""
-    return _LOCKS.setdefault(id(getattr(callee, "__self__", callee)), threading.RLock())
+    owner = id(getattr(callee, "__self__", callee))
+    return _LOCKS.get(owner) or _LOCKS.setdefault(owner, threading.RLock())

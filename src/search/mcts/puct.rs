@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use libm::{cos, log, pow};
+use libm::{cos, exp, log};
 
 use super::node::{Child, Node, best};
 use crate::grid::Point;
@@ -94,10 +94,14 @@ fn gamma(shape: f64, rng: &mut Rng) -> f64 {
     loop {
         let normal = (-2.0 * log(uniform())).sqrt() * cos(TAU * uniform());
         let root = 1.0 + normal / (9.0 * centre).sqrt();
-        let cube = root * root * root;
-        if cube > 0.0 && log(uniform()) < normal * normal / 2.0 + centre * (1.0 - cube + log(cube))
-        {
-            return centre * cube * pow(uniform(), shape.recip());
+        let (cube, square) = (root * root * root, normal * normal);
+        // The first test is their squeeze, which spares most draws the logarithms.
+        let is_accepted = |draw: f64| {
+            draw < 1.0 - 0.0331 * square * square
+                || log(draw) < square / 2.0 + centre * (1.0 - cube + log(cube))
+        };
+        if cube > 0.0 && is_accepted(uniform()) {
+            return centre * cube * exp(log(uniform()) / shape);
         }
     }
 }
