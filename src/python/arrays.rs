@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 
-use ndarray::ArrayViewMut2;
+use ndarray::{ArrayViewMut1, ArrayViewMut2, Axis};
 use numpy::npyffi::{NPY_ARRAY_CARRAY, NPY_ARRAY_OWNDATA};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArrayDescr, PyArrayDyn, PyReadwriteArrayDyn};
@@ -57,6 +57,12 @@ impl<'py, T: Element> Fresh<'py, T> {
     pub fn rows(&mut self, count: usize) -> ArrayViewMut2<'_, T> {
         let cells = self.cells();
         ArrayViewMut2::from_shape((count, cells.len() / count), cells).expect("the rows are even")
+    }
+
+    /// As `rows(1)`, without the division and the checks.
+    #[inline]
+    pub fn one_row(&mut self) -> ArrayViewMut2<'_, T> {
+        ArrayViewMut1::from(self.cells()).insert_axis(Axis(0))
     }
 
     pub fn finish(self) -> Bound<'py, PyAny> {

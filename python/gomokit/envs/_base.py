@@ -30,7 +30,7 @@ FIXED_OPTIONS = {
 }
 
 # Each call of an environment has a number, under which its changes can be taken back.
-_next_call = count(1).__next__
+_CALLS = count(1)
 
 
 class BaseEnv(CheckedAttributes):
@@ -67,6 +67,7 @@ class BaseEnv(CheckedAttributes):
             "raise_illegal": illegal == "raise",
         }
         self._opponents: dict[int, Opponent] = {}
+        self._resets_next = False  # A step reads the object's attributes sooner than its class's.
         self._games = self._new_games()
         self.set_opponent(opponent)
 
@@ -88,13 +89,13 @@ class BaseEnv(CheckedAttributes):
         self._opponents = self._opponents | {number: opponent}
         self._drop_old_opponents()
 
-    def _step(self, actions: Any) -> Step:
+    def _step(self, action: Any) -> Step:
         """Plays a stone in each game. If anything raises, Ctrl-C included, no game has changed."""
-        call = _next_call()
+        call = next(_CALLS)
         try:
             if self._is_one_call:
-                return self._games.step(call, actions, self._resets_next)
-            step = self._with_replies(self._games.step, call, actions, self._resets_next)
+                return self._games.step(call, action, self._resets_next)
+            step = self._with_replies(self._games.step, call, action, self._resets_next)
             return self._after_step(call, step)
         except BaseException:
             self._undo(call)
@@ -107,7 +108,7 @@ class BaseEnv(CheckedAttributes):
         self, games: Sequence[tuple[int | None, Board | None] | None]
     ) -> tuple[Any, dict[str, Any]]:
         """Restarts the games that have a seed and a start, either of which may be `None`."""
-        call = _next_call()
+        call = next(_CALLS)
         try:
             observation, *_, info = self._with_replies(self._games.reset, call, games)
             return observation, info
@@ -133,7 +134,7 @@ class BaseEnv(CheckedAttributes):
 
     def _undo(self, call: int) -> None:
         if self._games.undo(call) and not self._options["copy"]:
-            self._games.observe(_next_call())
+            self._games.observe(next(_CALLS))
 
     def _drop_old_opponents(self) -> None:
         """An old opponent may hold a whole network."""

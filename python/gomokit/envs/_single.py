@@ -12,7 +12,7 @@ from gomokit._core import Board
 from gomokit._support import inputs
 from gomokit._support.starts import Opening
 from gomokit._support.stored import stored
-from gomokit.envs._base import RENDER_MODES, BaseEnv, Opponent, Step, known_options, rendered
+from gomokit.envs._base import RENDER_MODES, BaseEnv, Opponent, known_options, rendered
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -87,8 +87,8 @@ class Env(BaseEnv, gymnasium.Env[Any, Any]):
             seed = int(self.np_random.integers(2**63))
         return self._restart([(seed, start)])
 
-    def step(self, action: Any) -> Step:
-        return self._step(action)
+    # A method that called it would add a tenth to a step's time.
+    step = BaseEnv._step
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal actions as `(S*S,)` bool."""

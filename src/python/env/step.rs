@@ -83,8 +83,8 @@ impl Output {
         let mut mask = self.arrays.masks.take(py, &[env.options.setting.size.area()])?;
         let (mut mover, mut reward, mut terminated, mut truncated) = ([0], [0.0], [false], [false]);
         let report = Report {
-            planes: planes.rows(1),
-            masks: mask.rows(1),
+            planes: planes.one_row(),
+            masks: mask.one_row(),
             movers: &mut mover,
             rewards: &mut reward,
             terminated: &mut terminated,
