@@ -7,9 +7,9 @@ use crate::grid::cells::{self, Cell};
 use crate::grid::{Lanes, Point, Set, with_lanes};
 use crate::patterns::Planes;
 use crate::patterns::threats::winning_points;
-use crate::play::agents::{Kind, Player};
+use crate::play::agents::{Kind, Player, move_seed};
 use crate::play::opening::Opening;
-use crate::runtime::{Rng, below, child_seed, seeded};
+use crate::runtime::{Rng, below, seeded};
 
 /// A heuristic replies within a step. Any other player does so afterwards, in all waiting games.
 pub struct Opponent {
@@ -166,10 +166,7 @@ impl Episode {
         while self.awaits_opponent() {
             let rng = match opponent.kind {
                 // Drawing from the game's generator would change the seed, and so the member.
-                Kind::Pool(_) => {
-                    let moves = self.board.moves().len() as u64;
-                    &mut seeded(child_seed(self.seed() ^ mover.seed, moves))
-                }
+                Kind::Pool(_) => &mut seeded(move_seed(mover.seed, self.seed(), &self.board)),
                 _ => &mut self.rng,
             };
             let point = heuristic.choose(&self.board, rng).expect("the game goes on");
