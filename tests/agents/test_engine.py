@@ -235,7 +235,7 @@ def test_the_native_tree_search_uses_priors_and_evaluate(method):
 @pytest.mark.parametrize("rule", ["renju", "connect6"])
 def test_the_native_tree_search_labels_games_softly_on_any_threads(rule):
     def played(**options):
-        data = gk.generate(None, 4, rule, gk.MCTS(None, 32), 3, progress=False, **options)
+        data = gk.generate(None, 4, rule, gk.MCTS(None, 32), 3, seed=0, progress=False, **options)
         return next(data.batches(len(data), shuffle=False)).policy
 
     policy = played(threads=1)
@@ -254,7 +254,9 @@ def test_the_native_tree_search_refuses_what_it_cannot_use():
             gk.MCTS(None, **options)
 
 
-def test_a_mix_of_labels_from_other_weights_is_reported(changed, caplog):
-    engines = Engine(20), Engine(20, weights=changed({}))
-    gk.Dataset([gk.generate(None, 1, player=one, opening=2, progress=False) for one in engines])
-    assert "replaced by" in caplog.text
+def test_labels_from_other_weights_are_named_and_kept_apart(changed, tmp_path):
+    options = {"opening": 2, "progress": False}
+    gk.generate(tmp_path / "data", 1, player=Engine(20, weights=changed({})), **options)
+    with pytest.raises(ValueError, match="new folder"):
+        gk.generate(tmp_path / "data", 2, player=Engine(20), **options)
+    assert b"replaced by" in next(tmp_path.glob("data/*.parquet")).read_bytes()

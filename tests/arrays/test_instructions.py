@@ -33,7 +33,7 @@ def results(rule, size):
             boards += [board for board in envs.boards if step % 5 == 4 and not board.is_over]
     data = gk.generate(None, 4, player="greedy", opening=4, seed=0, progress=False, **game)
     boards += [one.board(ply) for one in data.games() for ply in range(4, len(one.moves), 3)]
-    yield "batches", next(data.batches(200, planes, augment=True))
+    yield "batches", next(data.batches(200, planes, augment=True, seed=0))
     grids = np.array([board.to_array() for board in boards])
     functions = [gk.legal_masks, gk.evaluate]
     functions += [gk.count_shapes, gk.point_shapes, gk.priors] if has_shapes else []

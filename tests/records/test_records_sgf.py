@@ -256,10 +256,10 @@ def test_renlib_comments_and_labels(tmp_path):
     assert [game.comments for game in read_games(tmp_path)] == [shared | {2: "abc"}, shared]
 
 
-def test_convert_reads_variations_on_request(tmp_path):
-    for flags, count in [([], 1), (["--variations"], 3)]:
-        main(["convert", str(FILES / "sgf-variations.sgf"), str(tmp_path / "a.sgf"), *flags])
-        assert len(list(read_games(tmp_path))) == count
+@pytest.mark.parametrize("flags", [[], ["--variations"]])
+def test_convert_keeps_the_variations(flags, tmp_path):
+    main(["convert", str(FILES / "sgf-variations.sgf"), str(tmp_path / "a.sgf"), *flags])
+    assert len(list(read_games(tmp_path, variations=True))) == 3
 
 
 def test_a_review_is_saved_with_its_values_and_better_lines(tmp_path):
