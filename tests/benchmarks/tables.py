@@ -1,6 +1,6 @@
 """Times and peak memory of a dataset's table, and of `score` beside `analyse`, on one core.
 
-python tests/benchmarks/tables.py [--millions 1 10] [--rows 100000]
+python tests/benchmarks/tables.py [--millions 1 10] [--rows 100000] [--nodes 200]
 """
 
 import argparse
@@ -28,7 +28,7 @@ def time_method(folder, name):
     print(f"{name} of {len(data):,} positions: {seconds:.1f} s, {megabytes:,.0f} MB more")
 
 
-def scoring(rows, nodes=200):
+def scoring(rows, nodes):
     data = gk.generate(None, None, "renju", "greedy", 4, positions=rows, progress=False)
     moves = data.table()["moves"][:rows]
     boards = [gk.Board(one, "renju") for one in moves.to_pylist()]
@@ -49,6 +49,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--millions", type=int, nargs="*", default=[1, 10])
     parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--nodes", type=int, default=200)
     parser.add_argument("--time", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.time:
@@ -61,7 +62,7 @@ def main():
             for name in "table", "unique":  # Each in a new process, for a peak of its own.
                 subprocess.run([sys.executable, __file__, "--time", folder, name], check=True)
     if options.rows:
-        scoring(options.rows)
+        scoring(options.rows, options.nodes)
 
 
 if __name__ == "__main__":
