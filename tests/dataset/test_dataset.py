@@ -126,7 +126,7 @@ def test_samples_agree_with_boards_in_any_game(rule):
 
 def test_a_flat_policy_survives_being_stored_sparsely():
     data = generate(games=2, size=15, player=gk.agents.Policy(uniform, temperature=1))
-    [batch] = data.batches(9999)
+    [batch] = data.batches(9999, seed=0)
     assert batch.policy == pytest.approx(batch.legal / batch.legal.sum(1, keepdims=True), abs=3e-4)
 
 

@@ -46,7 +46,7 @@ def test_folders_and_datasets_open_as_one_window(data, searched, tmp_path):
     assert numbers(window) == numbers(gk.Dataset([gk.Dataset([tmp_path, data]), tmp_path]))
     assert numbers(window) == list(range(162))
     assert (window.settings["opening"], "player" in window.settings) == (3, False)
-    games = next(window.batches(256, extras=["game"])).game
+    games = next(window.batches(256, extras=["game"], seed=0)).game
     assert games.min() < 6 < 155 < games.max()
 
 

@@ -56,7 +56,7 @@ def test_default_openings_are_level_and_the_first_moves_get_labels():
     first = data.table().slice(0, 1).to_pylist()[0]
     result = {"black": 1, "white": -1, "draw": 0}[next(data.games()).result]
     assert (first["ply"], first["outcome"]) == (0, result)
-    small = openings(gk.generate(None, 8, "four_in_a_row", "random", progress=False))[1:]
+    small = openings(gk.generate(None, 8, "four_in_a_row", "random", seed=0, progress=False))[1:]
     assert np.nanmax(gk.exact_values(small), 1).tolist() == [0] * 7
 
 

@@ -29,7 +29,7 @@ def assert_same(data, other):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_the_engine_labels_whole_legal_games(rule):
-    data = gk.generate(None, 3, rule, size=11, progress=False)
+    data = gk.generate(None, 3, rule, size=11, seed=0, progress=False)
     games, batch = list(data.games()), next(data.batches(10_000, shuffle=False))
     assert [game.board().is_over for game in games] == [True] * 3
     assert [game.result for game in games] == [game.board().winner or "draw" for game in games]
@@ -63,7 +63,7 @@ def test_tree_search_plays_the_same_games_in_any_company():
     assert part.to_arrow().to_pylist() == whole.to_arrow().to_pylist()[:5]
     stones = sum(len(game.moves) - 3 for game in whole.games())
     assert 0.35 < len(whole) / stones < 0.65
-    batch = next(whole.batches(1000))
+    batch = next(whole.batches(1000, seed=0))
     assert batch.policy.sum(1) == pytest.approx(1, abs=1e-5)
     assert not batch.policy[~batch.legal].any()
 

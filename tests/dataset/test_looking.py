@@ -113,7 +113,7 @@ def test_sequences_are_consecutive_positions_under_one_symmetry(player):
         key: i
         for i, key in enumerate(zip(*data.batch(slice(None), extras=extras)[5:7], strict=True))
     }
-    batches, turns = list(data.sequences(50, length=4, augment=True, extras=extras)), set()
+    batches, turns = list(data.sequences(50, length=4, augment=True, seed=0, extras=extras)), set()
     assert sum(len(batch.valid) for batch in batches) == len(data)
     for planes, _, policy, *_, games, plies, moves, valid in (
         row for b in batches for row in zip(*b, strict=True)

@@ -27,7 +27,7 @@ def test_environments(rule):
 @pytest.mark.parametrize("player", [*NAMES, gk.MCTS(uniform), gk.agents.Policy(uniform)], ids=str)
 def test_self_play_and_matches(rule, player, tmp_path):
     data = gk.generate(tmp_path / "data", 3, rule, player, seed=0, progress=False)
-    batch = next(data.batches(augment=True))
+    batch = next(data.batches(augment=True, seed=0))
     assert len(batch.value) == len(data) > 3
     assert not batch.policy[~batch.legal].any()
     match = gk.arena(player, "random", 4, rule, progress=False)

@@ -95,6 +95,6 @@ def test_the_perfect_player_keeps_the_exact_value_and_follows_its_seed():
     assert not gk.arena(
         "perfect", "random", 20, "three_in_a_row", opening=None, progress=False
     ).losses
-    data = gk.generate(None, 3, "three_in_a_row", "perfect", None, progress=False)
+    data = gk.generate(None, 3, "three_in_a_row", "perfect", None, seed=0, progress=False)
     assert (data[:].value.any(), data[:].outcome.any()) == (False, False)
     assert data[0].policy == pytest.approx(1 / 9, abs=1e-3)
