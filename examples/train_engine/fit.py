@@ -1,58 +1,78 @@
-"""Fitting the network to batches of positions."""
+"""Fitting the networks of several rules together."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 import torch
-from batches import Batch
-from network import Network
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+import gomokit as gk
+from gomokit.data import Batch
+from gomokit.torch import LineNetwork
+
+BATCH = 1024
 # The weights of the three losses, and in that of the score for searches, of the decided positions.
 LOSS_WEIGHTS = (0.12, 1.0, 1.5)
 DECIDED, DECIDED_WEIGHT = 0.95, 0.7
-# Rounding makes the tables jump from step to step. At the end they rest, and the heads settle.
-SETTLING_SHARE = 0.03
+WARM_UP_STEPS, WEIGHT_DECAY = 200, 0.01
+# Rounding makes the tables jump from step to step. At the end they rest, and the layers settle.
+SETTLING_SHARE = 0.02
+ROUNDED = ("kinds", "lines", "knights", "thresholds")
 
 
-def losses(network: Network, batch: Batch) -> Tensor:
+def losses(network: LineNetwork, batch: Batch) -> Tensor:
     """Those of the policy, the score for searches, and the score for `evaluate`."""
-    logits, scores = network(batch)
-    best, values, targets = map(torch.from_numpy, batch.labels.values())
+    device = network.kinds.device
+    planes, legal, policy, _, values, targets = (torch.as_tensor(a, device=device) for a in batch)
+    logits, scores = network.logits_and_scores(planes)
     # Where every move loses, none is worth learning.
-    policy = (cross_entropy(logits, best.long(), reduction="none") * (values > -1)).mean()
+    of_moves = cross_entropy(logits.masked_fill(~legal, -1e4), policy, reduction="none")
     weights = torch.where(values.abs() > DECIDED, DECIDED_WEIGHT, 1.0)
     searching = binary_cross_entropy_with_logits(2 * scores[:, 0], (1 + targets) / 2, weights)
     # Guessing at forced wins helps a search, but makes the values of open games overconfident.
     calibrated = ((scores[:, 1].tanh() - targets) ** 2 * (1.01 - targets**2)).mean()
-    return torch.stack([policy, searching, calibrated])
+    return torch.stack([(of_moves * (values > -1)).mean(), searching, calibrated])
 
 
-def endless(batches: list[Batch], rng: np.random.Generator) -> Iterator[Batch]:
+def endless(data: gk.Dataset, seed: int) -> Iterator[Batch]:
+    batches = data.batches(BATCH, seed=seed, extras=["target"], drop_last=len(data) > BATCH)
     while True:
-        yield from (batches[index] for index in rng.permutation(len(batches)))
+        yield from batches
 
 
 def fit(
-    network: Network, batches: list[Batch], steps: int, rate: float, rng: np.random.Generator
+    networks: dict[str, LineNetwork],
+    parts: list[gk.Dataset],
+    passes: float,
+    rate: float,
+    rng: np.random.Generator,
 ) -> list[float]:
-    """Returns the mean `losses` of the last tenth of the steps."""
-    optimizer = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.99), weight_decay=0.02)
-    tables = [*network.line_units.parameters(), *network.line_channels.parameters()]
-    history = []
-    for step, batch in enumerate(islice(endless(batches, rng), steps)):
-        optimizer.param_groups[0]["lr"] = rate * min(1, (step + 1) / 100) * (1 - step / steps)
-        found = losses(network, batch)
+    """Returns the mean `losses` of the last tenth of the steps. The networks must be fresh from a
+    file, and have rows of one length: they learn from each other's games."""
+    first, *others = networks.values()
+    for network in others:
+        network.shared, network.kinds = first.shared, first.kinds
+    parameters = dict(torch.nn.ModuleDict(networks).named_parameters())
+    optimizer = torch.optim.AdamW(
+        parameters.values(), rate, (0.9, 0.99), weight_decay=WEIGHT_DECAY, fused=True
+    )
+    # Each step takes another part, since the batches of one come from the same few games.
+    streams = [endless(data, int(rng.integers(2**63))) for data in parts]
+    counts = [np.ceil(passes * len(data) / BATCH).astype(int) for data in parts]
+    places, history = rng.permutation(np.arange(len(parts)).repeat(counts)), []
+    for step, place in enumerate(places):
+        progress = step / len(places)
+        optimizer.param_groups[0]["lr"] = rate * min(1, (step + 1) / WARM_UP_STEPS) * (1 - progress)
+        found = losses(networks[parts[place].rule], next(streams[place]))
         optimizer.zero_grad()
-        (found @ torch.tensor(LOSS_WEIGHTS)).backward()
-        if step > (1 - SETTLING_SHARE) * steps:
-            for parameter in [*tables, network.quirks, network.raw_thresholds]:
+        (found @ found.new_tensor(LOSS_WEIGHTS)).backward()
+        for name, parameter in parameters.items():
+            if progress > 1 - SETTLING_SHARE and name.endswith(ROUNDED):
                 parameter.grad = None
         optimizer.step()
         history.append(found.tolist())
-    means: list[float] = np.mean(history[-steps // 10 :], 0).tolist()
+    means: list[float] = np.mean(history[-len(places) // 10 :], 0).tolist()
     return means

@@ -1,70 +1,85 @@
-//! The channels of every empty point and their sums, kept current stone by stone.
+//! The channels of every point and their sums, kept current stone by stone.
 
 use std::hint::black_box;
 
 use fearless_simd::prelude::*;
+use fearless_simd::{i8x64, i16x32, u8x64};
 
+use super::knights::Rings;
 use super::line_codes::{CodeGrid, LineCodes, MOST_NEIGHBOURS};
-use super::network::{Channels, Network, Subtotal, Sums};
+use super::network::{Channels, Network, Sums};
 use crate::game::{Color, Stones};
 use crate::grid::Point;
 
+/// A stone changes its own point, those on its lines, and those a knight's move away.
+const MOST_CHANGES: usize = 1 + MOST_NEIGHBOURS + 8;
+
 pub struct Accumulator {
-    grid: CodeGrid,
-    /// First each point's channels at the start, then the new ones of each change in the journal.
-    /// None are overwritten, so taking a stone back copies none.
+    pub codes: CodeGrid,
+    pub rings: Rings,
+    /// A stone's are 0.
     channels: Vec<Channels>,
-    /// For each point, the index of its current channels.
-    places: Vec<u16>,
-    /// Longer than it need be: the last frame says how much is in use.
-    journal: Vec<Change>,
+    /// Points as they were before a stone changed them. These two are longer than they need be: the
+    /// last frame says how much is in use.
+    old_codes: Vec<(LineCodes, Point)>,
+    old_channels: Vec<Channels>,
     /// The start, and each stone since.
     frames: Vec<Frame>,
 }
 
-/// A point as it was before a stone changed its lines.
-#[derive(Clone, Copy)]
-struct Change {
-    codes: LineCodes,
-    point: Point,
-    place: u16,
-}
-
 struct Frame {
     sums: Sums,
-    journal_length: usize,
+    changes: usize,
+    stone: (Point, Color),
 }
 
-/// The sums for `stones`. Each empty point is `visit`ed with its channels.
-#[inline(always)]
-pub fn sum_up<S: Simd>(
-    simd: S,
-    network: &Network,
-    stones: &Stones,
-    grid: &CodeGrid,
-    mut visit: impl FnMut(Point, Channels),
-) -> Sums {
-    let (mut sums, mut subtotal) = (Sums::ZERO, Subtotal::new(simd));
-    for (count, point) in (1..).zip(stones.empty_points().iter()) {
-        let channels = network.channels(simd, grid.at(point));
-        subtotal.add(channels);
-        visit(point, Channels(channels.into()));
-        if count % Subtotal::<S>::MOST_TERMS == 0 {
-            (sums, subtotal) = (sums.plus(subtotal), Subtotal::new(simd));
-        }
+/// A sum of up to 256 points' channels, or of their changes.
+struct Subtotal<S: Simd>([i16x32<S>; 2]);
+
+impl<S: Simd> Subtotal<S> {
+    const MOST_TERMS: usize = 256;
+
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self([i16x32::splat(simd, 0); 2])
     }
-    sums.plus(subtotal)
+
+    #[inline(always)]
+    fn add(&mut self, channels: u8x64<S>) {
+        let (low, high) = channels.bitcast::<i8x64<S>>().widen();
+        self.0 = [self.0[0] + low, self.0[1] + high];
+    }
+
+    #[inline(always)]
+    fn move_into(&mut self, sums: &mut Sums) {
+        let ((a, b), (c, d)) = (self.0[0].widen(), self.0[1].widen());
+        sums.add([a, b, c, d]);
+        *self = Self::new(a.simd);
+    }
 }
 
 impl Accumulator {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, network: &Network, stones: &Stones) -> Self {
-        let (grid, area) = (CodeGrid::of(simd, stones), stones.size().area());
-        let mut channels = vec![Channels::ZERO; area];
-        let sums = sum_up(simd, network, stones, &grid, |point, its| channels[point.index()] = its);
-        let (places, frames) =
-            ((0..area as u16).collect(), vec![Frame { sums, journal_length: 0 }]);
-        Self { grid, channels, places, journal: Vec::new(), frames }
+        let (codes, mut rings) = (CodeGrid::of(simd, stones), Rings::new(stones.size()));
+        for color in Color::ALL {
+            for stone in stones.of(color).iter() {
+                rings.toggle(stone, color);
+            }
+        }
+        let mut channels = vec![Channels::ZERO; stones.size().area()];
+        let (mut sums, mut subtotal) = (Sums::ZERO, Subtotal::new(simd));
+        for (count, point) in (1..).zip(stones.empty_points().iter()) {
+            let its = network.channels(simd, codes.at(point), rings.at(point));
+            its.store_array(&mut channels[point.index()].0);
+            subtotal.add(its);
+            if count % Subtotal::<S>::MOST_TERMS == 0 {
+                subtotal.move_into(&mut sums);
+            }
+        }
+        subtotal.move_into(&mut sums);
+        let frames = vec![Frame { sums, changes: 0, stone: (Point::new(0), Color::Black) }];
+        Self { codes, rings, channels, old_codes: Vec::new(), old_channels: Vec::new(), frames }
     }
 
     #[inline(always)]
@@ -72,48 +87,64 @@ impl Accumulator {
         &self.frame().sums
     }
 
-    /// The point must be empty.
     #[inline(always)]
-    pub fn channels(&self, point: Point) -> &Channels {
-        &self.channels[usize::from(self.places[point.index()])]
+    pub fn channels(&self) -> &[Channels] {
+        &self.channels
     }
 
     #[inline(always)]
     pub fn place<S: Simd>(&mut self, simd: S, network: &Network, stone: Point, color: Color) {
-        let (area, mut length) = (self.places.len(), self.frame().journal_length);
-        if self.journal.len() < length + MOST_NEIGHBOURS {
+        let &Frame { mut sums, mut changes, .. } = self.frame();
+        if self.old_codes.len() < changes + MOST_CHANGES {
             self.grow();
         }
-        let mut change = Subtotal::new(simd);
-        change.add(-self.channels(stone).load(simd));
-        let (channels, places) = (&mut self.channels[..], &mut self.places[..]);
-        let journal = &mut self.journal[..];
-        self.grid.place(
+        let (channels, old_codes) = (&mut self.channels[..], &mut self.old_codes[..]);
+        let old_channels = &mut self.old_channels[..old_codes.len()];
+        let mut subtotal = Subtotal::new(simd);
+        macro_rules! change {
+            ($point:expr, $codes:expr, $new:expr) => {{
+                let (new, its): (u8x64<S>, _) = ($new, &mut channels[$point.index()]);
+                let old = its.load(simd);
+                new.store_array(&mut its.0);
+                old_codes[changes] = ($codes, $point);
+                old.store_array(&mut old_channels[changes].0);
+                subtotal.add(new - old);
+                changes += 1;
+            }};
+        }
+
+        change!(stone, *self.codes.at(stone), u8x64::splat(simd, 0));
+        self.rings.toggle(stone, color);
+        let rings = &self.rings;
+        self.codes.place(
             simd,
             stone,
             color,
             #[inline(always)]
             |point, before, after| {
-                let place = std::mem::replace(&mut places[point.index()], (area + length) as u16);
-                journal[length] = Change { codes: before, point, place };
                 // Reading the lines back from memory is quicker than taking a vector apart.
-                let new = network.channels(simd, black_box(after));
-                change.add(new - channels[usize::from(place)].load(simd));
-                new.store_array(&mut channels[area + length].0);
-                length += 1;
+                change!(point, before, network.channels(simd, black_box(after), rings.at(point)));
             },
         );
-        let sums = self.sums().plus(change);
-        self.frames.push(Frame { sums, journal_length: length });
+        for point in rings.empty_around(stone) {
+            let codes = self.codes.at(point);
+            change!(point, *codes, network.channels(simd, codes, rings.at(point)));
+        }
+        subtotal.move_into(&mut sums);
+        self.frames.push(Frame { sums, changes, stone: (stone, color) });
     }
 
     /// Takes back all but the first `kept` stones.
     #[inline(always)]
     pub fn rewind(&mut self, kept: usize) {
-        let undone = self.frames[kept].journal_length..self.frame().journal_length;
-        for &Change { codes, point, place } in self.journal[undone].iter().rev() {
-            self.grid.restore(point, codes);
-            self.places[point.index()] = place;
+        let undone = self.frames[kept].changes..self.frame().changes;
+        let old = self.old_codes[undone.clone()].iter().zip(&self.old_channels[undone]);
+        for (&(codes, point), &channels) in old.rev() {
+            self.codes.restore(point, codes);
+            self.channels[point.index()] = channels;
+        }
+        for &Frame { stone: (stone, color), .. } in &self.frames[kept + 1..] {
+            self.rings.toggle(stone, color);
         }
         self.frames.truncate(kept + 1);
     }
@@ -125,9 +156,8 @@ impl Accumulator {
 
     #[cold]
     fn grow(&mut self) {
-        let length = self.journal.len() + 8 * MOST_NEIGHBOURS;
-        self.journal
-            .resize(length, Change { codes: LineCodes::default(), point: Point::new(0), place: 0 });
-        self.channels.resize(self.places.len() + length, Channels::ZERO);
+        let length = self.old_codes.len() + 4 * MOST_CHANGES;
+        self.old_codes.resize(length, (LineCodes::default(), Point::new(0)));
+        self.old_channels.resize(length, Channels::ZERO);
     }
 }

@@ -3,7 +3,9 @@
 use fearless_simd::Simd;
 
 use super::accumulator::Accumulator;
-use super::network::{Network, Summary};
+use super::head::{Activations, LOGIT_UNIT, POLICY_FINENESS, Summary};
+use super::network::Network;
+use super::windows::Windows;
 use crate::game::{Color, Position, Rule, Stones, Turn};
 use crate::grid::{Bits, Point, with_simd};
 
@@ -19,14 +21,29 @@ pub struct Evaluation<'a> {
     /// The stones that the accumulator has, of which the first `agreed` are also those `played`.
     shown: Vec<(Point, Color)>,
     agreed: usize,
-    accumulator: Accumulator,
+    pub(super) accumulator: Accumulator,
+    pub(super) windows: Windows,
+    /// For each point, what its windows add to its logit.
+    window_logits: Vec<i32>,
 }
 
 impl<'a> Evaluation<'a> {
     pub fn new(Position { stones, rule, turn, .. }: Position<'_>, network: &'a Network) -> Self {
         let accumulator = with_simd!(simd => Accumulator::new(simd, network, stones));
-        let (played, shown) = (Vec::new(), Vec::new());
-        Self { network, rule, stones: *stones, turn, played, shown, agreed: 0, accumulator }
+        let (played, shown, window_logits) = Default::default();
+        let (windows, stones) = (Windows::new(stones.size(), rule.row_length()), *stones);
+        Self {
+            network,
+            rule,
+            stones,
+            turn,
+            played,
+            shown,
+            agreed: 0,
+            accumulator,
+            windows,
+            window_logits,
+        }
     }
 
     /// The position without its moves.
@@ -61,49 +78,81 @@ impl<'a> Evaluation<'a> {
         self.turn = self.rule.turn_before(self.turn);
     }
 
-    /// The mover's score for a search, and what [`Self::policy`] needs for this position.
-    pub fn score(&mut self) -> (i32, Summary<'a>) {
-        with_simd!(simd => {
-            self.catch_up(simd);
-            self.network.score(simd, self.accumulator.sums(), self.turn)
-        })
-    }
-
-    /// The mover's value, as `evaluate` gives it in an open game.
-    pub fn value(&mut self) -> f32 {
-        with_simd!(simd => {
-            self.catch_up(simd);
-            self.network.value(simd, self.accumulator.sums(), self.turn)
-        })
+    /// The mover's scores, and what [`Self::policy`] needs for this position.
+    pub fn judge(&mut self) -> Summary {
+        self.catch_up();
+        with_simd!(simd => Summary::of(&self.activations(simd)))
     }
 
     /// Adds each of the empty `points` to `list`, with its logit in 64ths.
-    pub fn policy(&mut self, summary: &Summary<'_>, points: &Bits, list: &mut Vec<(i32, Point)>) {
+    pub fn policy(&mut self, summary: &Summary, points: &Bits, list: &mut Vec<(i32, Point)>) {
+        self.catch_up();
+        self.windows.find(&self.stones, Some(points));
+        self.window_logits.clear();
+        self.window_logits.resize(self.stones.size().area(), 0);
+        let (head, mover) = (self.network.head(self.turn), self.turn.color);
+        let (channels, logits) = (self.accumulator.channels(), &mut self.window_logits[..]);
         with_simd!(simd => {
-            self.catch_up(simd);
-            let policy = summary.policy(simd);
+            for (color, weights) in Color::ALL.into_iter().zip(&head.windows[mover as usize]) {
+                self.windows.for_each(simd, color, channels, #[inline(always)] |window| {
+                    let logit = weights.policies[window.kind].logit(window.channels(&weights.thresholds));
+                    window.points().for_each(|point| logits[point] += logit);
+                });
+            }
+            let policy = head.policy(simd, summary, mover);
             for point in points.iter() {
-                list.push((policy.logit(self.accumulator.channels(point).load(simd)), point));
+                let logit = logits[point.index()] + policy.logit(channels[point.index()].load(simd));
+                list.push(((logit >> POLICY_FINENESS.ilog2()).clamp(-(1 << 16), 1 << 16), point));
             }
         });
     }
 
-    /// [`Self::score`], after which `list` is the [`Self::policy`] for `points`.
-    pub fn score_and_policy(&mut self, points: &Bits, list: &mut Vec<(i32, Point)>) -> i32 {
-        let (score, summary) = self.score();
+    /// [`Self::judge`], after which `list` is the [`Self::policy`] for `points`.
+    pub fn judge_moves(&mut self, points: &Bits, list: &mut Vec<(i32, Point)>) -> Summary {
+        let summary = self.judge();
         list.clear();
         self.policy(&summary, points, list);
-        score
+        summary
     }
 
-    #[inline(always)]
-    fn catch_up<S: Simd>(&mut self, simd: S) {
-        self.accumulator.rewind(self.agreed);
-        self.shown.truncate(self.agreed);
-        for &(point, color) in &self.played[self.agreed..] {
-            self.accumulator.place(simd, self.network, point, color);
-            self.shown.push((point, color));
+    /// [`Self::judge`], which also writes the logit of each of the empty `points`.
+    pub fn write_logits(&mut self, points: &Bits, logits: &mut [f32]) -> Summary {
+        let (size, is_empty) = (self.stones.size(), self.stones.is_empty());
+        let mut list = Vec::with_capacity(size.area());
+        let summary = self.judge_moves(points, &mut list);
+        for (logit, point) in list {
+            // The network tells points apart only by the stones that they see.
+            logits[point.index()] = if is_empty {
+                -size.off_centre(point) / 4.0
+            } else {
+                logit as f32 / LOGIT_UNIT as f32
+            };
         }
+        summary
+    }
+
+    /// The accumulator must have caught up. It leaves all the position's windows found.
+    #[inline(always)]
+    pub(super) fn activations<S: Simd>(&mut self, simd: S) -> Activations {
+        self.windows.find(&self.stones, None);
+        let (head, mover) = (self.network.head(self.turn), self.turn.color);
+        let mut sums = [*self.accumulator.sums(); 3];
+        for (sums, color) in sums[1..].iter_mut().zip([mover, !mover]) {
+            let thresholds = &head.windows[mover as usize][color as usize].thresholds;
+            *sums = self.windows.sums(simd, color, self.accumulator.channels(), thresholds);
+        }
+        head.apply(simd, &sums, mover)
+    }
+
+    fn catch_up(&mut self) {
+        with_simd!(simd => {
+            self.accumulator.rewind(self.agreed);
+            self.shown.truncate(self.agreed);
+            for &(point, color) in &self.played[self.agreed..] {
+                self.accumulator.place(simd, self.network, point, color);
+                self.shown.push((point, color));
+            }
+        });
         self.agreed = self.played.len();
     }
 }

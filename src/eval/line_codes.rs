@@ -18,7 +18,9 @@ use crate::grid::{Geometry, Point, Size, unroll};
 
 const REACH: usize = 5;
 /// Every side's code is below this.
-pub const SIDES: usize = 2 << REACH;
+const SIDES: usize = 2 << REACH;
+/// A file has a row for each line that is no greater than its mirror image.
+pub const LINE_ROWS: usize = SIDES * (SIDES - 1) / 2;
 /// The most points whose codes one stone changes.
 pub const MOST_NEIGHBOURS: usize = 8 * REACH;
 
@@ -78,6 +80,26 @@ static GAPS: [u8; SIDES] = {
     gaps
 };
 
+/// For each pair of sides, their row in a file, and whether they have a stone.
+static FILE_ROWS: [(u16, bool); SIDES * SIDES] = {
+    let (mut rows, mut row, mut sides) = ([(0, false); SIDES * SIDES], 0, SIDES);
+    while sides < SIDES * SIDES {
+        let (less, more) = (sides / SIDES, sides % SIDES);
+        if less <= more {
+            rows[sides] = (row, sides.count_ones() > 2);
+            rows[more * SIDES + less] = rows[sides];
+            row += 1;
+        }
+        sides += 1;
+    }
+    rows
+};
+
+/// The two sides of each row of a file.
+pub fn lines_in_file() -> impl Iterator<Item = (usize, usize)> {
+    (1..SIDES).flat_map(|less| (less..SIDES).map(move |more| (less, more)))
+}
+
 const fn line(color: Color, behind: usize, ahead: usize) -> u16 {
     (((color as usize * SIDES + behind) * SIDES + ahead) << SHIFTS[1]) as u16
 }
@@ -111,6 +133,14 @@ impl LineCodes {
     #[inline(always)]
     fn line(&self, index: usize) -> usize {
         usize::from((self.0[index / 4] >> (index % 4 * 16)) as u16)
+    }
+
+    /// A line's row in a file, and whether it has a stone.
+    #[inline(always)]
+    pub fn row(&self, direction: usize, color: Color) -> (usize, bool) {
+        let sides = self.line(2 * direction + color as usize) >> SHIFTS[1];
+        let (row, has_stone) = FILE_ROWS[sides % FILE_ROWS.len()];
+        (row.into(), has_stone)
     }
 
     #[inline(always)]

@@ -3,14 +3,23 @@
 mod accumulator;
 mod evaluate;
 mod evaluation;
+mod gradient;
+mod head;
+mod knights;
 mod line_codes;
+mod migration;
 mod network;
+mod parts;
 mod priors;
 pub mod short_rows;
 mod weights;
+mod windows;
 
-pub use evaluate::{evaluate, evaluate_with};
+pub use evaluate::{evaluate, forced_result};
 pub use evaluation::Evaluation;
-pub use network::{MOST_SCORE, Network, SCORE_UNIT, Summary, is_proof, value_of};
+pub use gradient::Gradient;
+pub use head::{MOST_SCORE, SCORE_UNIT, Summary, is_proof, value_of};
+pub use network::Network;
+pub use parts::{Part, Parts};
 pub use priors::{logits_and_value, priors};
 pub use weights::Weights;

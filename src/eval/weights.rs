@@ -1,68 +1,50 @@
 //! Files of weights, in the safetensors format that docs/engine.md describes.
 
-use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
+use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
-use super::line_codes::{Rows, SIDES};
-use super::network::{CHANNELS, Channels, FIRST, Head, Layer, Network, SECOND, Scorer};
-use crate::game::{Color, Rule};
+use super::migration::{LATER_PARTS, migrated};
+use super::network::Network;
+use super::parts::{Part, Parts};
+use crate::game::Rule;
 use crate::runtime::{InvalidInput, excerpt, scramble};
 
 static BUILT_IN: &[u8] = include_bytes!("weights.safetensors");
 
-/// Each rule's tensors are called `RULE.PART`.
-const PARTS: [&str; 6] = ["lines", "thresholds", "first", "second", "scores", "policy"];
-/// A file has a row for each line that is no greater than its mirror image.
-const ROWS: usize = SIDES * (SIDES - 1) / 2;
-/// Far more than training gives, and far too little for any sum to overflow.
-const MOST_WEIGHT: f32 = 1e6;
-
 /// The networks of one file.
-pub struct Weights([Option<Network>; Rule::ALL.len()]);
-
-/// One rule's tensors in a file.
-struct Tensors<'a> {
-    file: &'a SafeTensors<'a>,
-    rule: Rule,
-}
+pub struct Weights(Vec<Network>);
 
 impl Weights {
     pub fn read(bytes: &[u8]) -> Result<Self, InvalidInput> {
-        let (file, mut networks) = (opened(bytes)?, [const { None }; _]);
-        let mut names = file.names();
-        names.sort_unstable();
-        for name in names {
-            let owns =
-                |rule: &Rule| PARTS.iter().any(|part| name == format!("{}.{part}", rule.name()));
-            let rule = Rule::ALL.into_iter().filter(|rule| rule.has_shapes()).find(owns);
-            let rule = rule.ok_or_else(|| {
-                InvalidInput(format!("the tensor {:?} is no part of the network", excerpt(name)))
-            })?;
-            if networks[rule as usize].is_none() {
-                networks[rule as usize] = Some(Tensors { file: &file, rule }.network()?);
-            }
-        }
-        match file.is_empty() {
-            true => Err(InvalidInput("the file has no tensors".into())),
-            false => Ok(Self(networks)),
-        }
+        let file = opened(bytes)?;
+        let network = |rule| Ok(Network::new(&parts_in(&file, rule)?));
+        rules_in(&file)?.into_iter().map(network).collect::<Result<_, _>>().map(Self)
     }
 
     pub fn network(&self, rule: Rule) -> Result<&Network, InvalidInput> {
-        self.0[rule as usize].as_ref().ok_or_else(|| {
-            let rules = Rule::ALL.into_iter().filter(|&rule| self.0[rule as usize].is_some());
-            let rules = rules.map(Rule::name).collect::<Vec<_>>().join(", ");
-            InvalidInput(format!("these weights are for {rules}, not for {}", rule.name()))
-        })
+        let found = self.0.iter().find(|network| network.rule == rule);
+        found.ok_or_else(|| lacking(rule, self.0.iter().map(|network| network.rule)))
+    }
+
+    /// The network of `weights` if they are given, and else the built-in one. Only a rule without
+    /// shapes has none.
+    pub fn or_built_in(
+        weights: Option<&Self>,
+        rule: Rule,
+    ) -> Result<Option<&Network>, InvalidInput> {
+        match weights {
+            Some(weights) => weights.network(rule).map(Some),
+            None => Ok(rule.has_shapes().then(|| Network::built_in(rule))),
+        }
     }
 
     /// A hash of the built-in weights for `rule`, which must have shapes.
     pub fn built_in_digest(rule: Rule) -> u64 {
         let file = opened(BUILT_IN).expect("the built-in weights fit");
-        let data = |part| file.tensor(&format!("{}.{part}", rule.name())).map(|one| one.data());
-        let words = PARTS.into_iter().flat_map(data).flat_map(|data| data.as_chunks().0);
+        let data = |part| file.tensor(&name(rule, part)).map(|one| one.data());
+        let words = Part::ALL.into_iter().flat_map(data).flat_map(|data| data.as_chunks().0);
         words.fold(0, |digest, &word| scramble(digest ^ u64::from(u32::from_le_bytes(word))))
     }
 }
@@ -71,10 +53,43 @@ impl Network {
     /// The rule must have shapes.
     pub fn built_in(rule: Rule) -> &'static Self {
         static ALL: [OnceLock<Network>; Rule::ALL.len()] = [const { OnceLock::new() }; _];
-        ALL[rule as usize].get_or_init(|| {
-            let network = opened(BUILT_IN).and_then(|file| Tensors { file: &file, rule }.network());
-            network.expect("the built-in weights fit")
-        })
+        ALL[rule as usize]
+            .get_or_init(|| Self::new(&Parts::read(None, rule).expect("the built-in weights fit")))
+    }
+}
+
+impl Parts {
+    /// Those of a file, or else the built-in ones.
+    pub fn read(bytes: Option<&[u8]>, rule: Rule) -> Result<Self, InvalidInput> {
+        let file = opened(bytes.unwrap_or(BUILT_IN))?;
+        match rules_in(&file)? {
+            rules if rules.contains(&rule) => parts_in(&file, rule),
+            rules => Err(lacking(rule, rules.into_iter())),
+        }
+    }
+
+    pub fn to_file(&self) -> Vec<u8> {
+        let data = Part::ALL.map(|part| match dtype(part) {
+            Dtype::F32 => self[part].iter().flat_map(|number| number.to_le_bytes()).collect(),
+            _ => self[part].iter().map(|&number| number as i16 as u8).collect::<Vec<u8>>(),
+        });
+        let tensors = Part::ALL.into_iter().zip(&data).map(|(part, data)| {
+            let tensor = TensorView::new(dtype(part), part.shape(self.rule), data);
+            (name(self.rule, part), tensor.expect("a part has its shape"))
+        });
+        safetensors::serialize(tensors, None).expect("the header is small")
+    }
+}
+
+fn name(rule: Rule, part: Part) -> String {
+    format!("{}.{}", rule.name(), part.name())
+}
+
+const fn dtype(part: Part) -> Dtype {
+    match part {
+        Part::Lines | Part::Knights | Part::Thresholds => Dtype::I8,
+        Part::WindowThresholds => Dtype::U8,
+        _ => Dtype::F32,
     }
 }
 
@@ -83,91 +98,49 @@ fn opened(bytes: &[u8]) -> Result<SafeTensors<'_>, InvalidInput> {
         .map_err(|error| InvalidInput(format!("this is no safetensors file: {error}")))
 }
 
-impl Tensors<'_> {
-    fn network(&self) -> Result<Network, InvalidInput> {
-        let half = self.integers("thresholds", &[CHANNELS / 2], 0..=127)?;
-        let thresholds = Channels(std::array::from_fn(|channel| half[channel % half.len()]));
-        Ok(Network { lines: self.lines()?, thresholds, heads: self.heads()? })
-    }
+fn lacking(rule: Rule, rules: impl Iterator<Item = Rule>) -> InvalidInput {
+    let rules = rules.map(Rule::name).collect::<Vec<_>>().join(", ");
+    InvalidInput(format!("these weights are for {rules}, not for {}", rule.name()))
+}
 
-    fn lines(&self) -> Result<Box<Rows>, InvalidInput> {
-        let colors = 1 + usize::from(self.rule.has_fouls());
-        let entries = self.integers("lines", &[colors, ROWS, CHANNELS], -32..=31)?;
-        let mut lines = Rows::zeros();
-        for color in Color::ALL {
-            let rows = &entries.as_chunks().0[color as usize % colors * ROWS..];
-            let sides = (1..SIDES).flat_map(|less| (less..SIDES).map(move |more| (less, more)));
-            for ((less, more), mut row) in sides.zip(rows.iter().copied()) {
-                // A row begins with the half for its own colour.
-                row.rotate_left(color as usize * CHANNELS / 2);
-                lines.set(color, less, more, &row);
-                lines.set(color, more, less, &row);
-            }
+fn rules_in(file: &SafeTensors<'_>) -> Result<Vec<Rule>, InvalidInput> {
+    let (mut unknown, mut rules) = (file.names(), Vec::new());
+    for rule in Rule::ALL.into_iter().filter(|rule| rule.has_shapes()) {
+        let (own, count) = (Part::ALL.map(|part| name(rule, part)), unknown.len());
+        unknown.retain(|name| own.iter().all(|own| own != name));
+        rules.extend((unknown.len() < count).then_some(rule));
+    }
+    match unknown.into_iter().min() {
+        Some(name) => {
+            Err(InvalidInput(format!("the tensor {:?} is no part of the network", excerpt(name))))
         }
-        Ok(lines)
-    }
-
-    fn heads(&self) -> Result<Box<[[Head; 2]; 2]>, InvalidInput> {
-        let roles = usize::from(self.rule.stones_per_turn()) + usize::from(self.rule.has_fouls());
-        let first = self.floats("first", &[roles, 2, CHANNELS + 1, FIRST])?;
-        let second = self.floats("second", &[roles, 2, FIRST + 1, SECOND])?;
-        let scores = self.floats("scores", &[roles, 2, SECOND + 1])?;
-        let policy = self.floats("policy", &[roles, FIRST + 1, CHANNELS])?;
-        let scorer = |index: usize| {
-            let [weights @ .., bias] = scores.as_chunks::<{ SECOND + 1 }>().0[index];
-            Scorer { first: layer(&first, index), second: layer(&second, index), weights, bias }
-        };
-        let head = |role: usize| Head {
-            searching: scorer(2 * role),
-            calibrated: scorer(2 * role + 1),
-            policy: layer(&policy, role),
-        };
-        let role = |color, stones| if self.rule.has_fouls() { color } else { stones % roles };
-        Ok(Box::new([0, 1].map(|color| [0, 1].map(|stones| head(role(color, stones))))))
-    }
-
-    fn integers(
-        &self,
-        part: &str,
-        shape: &[usize],
-        range: RangeInclusive<i8>,
-    ) -> Result<Vec<i8>, InvalidInput> {
-        let numbers: Vec<i8> =
-            self.data(part, Dtype::I8, shape)?.iter().map(|&byte| byte as i8).collect();
-        match numbers.iter().find(|number| !range.contains(number)) {
-            Some(number) => Err(self.fault(part, &format!("holds {number}, outside {range:?}"))),
-            None => Ok(numbers),
-        }
-    }
-
-    fn floats(&self, part: &str, shape: &[usize]) -> Result<Vec<f32>, InvalidInput> {
-        let words = self.data(part, Dtype::F32, shape)?.as_chunks().0;
-        let numbers: Vec<f32> = words.iter().copied().map(f32::from_le_bytes).collect();
-        match numbers.iter().find(|number| !(-MOST_WEIGHT..=MOST_WEIGHT).contains(*number)) {
-            Some(number) => {
-                Err(self.fault(part, &format!("holds {number:e}, outside ±{MOST_WEIGHT:e}")))
-            }
-            None => Ok(numbers),
-        }
-    }
-
-    fn data(&self, part: &str, dtype: Dtype, shape: &[usize]) -> Result<&[u8], InvalidInput> {
-        let tensor = self.file.tensor(&format!("{}.{part}", self.rule.name()));
-        let tensor = tensor.map_err(|_| self.fault(part, "is missing"))?;
-        if (tensor.dtype(), tensor.shape()) != (dtype, shape) {
-            let found = excerpt(&format!("{} {:?}", tensor.dtype(), tensor.shape()));
-            return Err(self.fault(part, &format!("must be {dtype} {shape:?}, not {found}")));
-        }
-        Ok(tensor.data())
-    }
-
-    fn fault(&self, part: &str, fault: &str) -> InvalidInput {
-        InvalidInput(format!("the tensor {}.{part} {fault}", self.rule.name()))
+        None if rules.is_empty() => Err(InvalidInput("the file has no tensors".into())),
+        None => Ok(rules),
     }
 }
 
-/// The layer at `index`, from a row for each input and one for the bias.
-fn layer<const INPUTS: usize, const N: usize>(numbers: &[f32], index: usize) -> Layer<INPUTS, N> {
-    let rows = &numbers.as_chunks().0.as_chunks().0[index * (INPUTS + 1)..];
-    Layer { rows: std::array::from_fn(|input| rows[input]), bias: rows[INPUTS] }
+fn parts_in(file: &SafeTensors<'_>, rule: Rule) -> Result<Parts, InvalidInput> {
+    let read = |part: Part, shape: &[usize]| {
+        let tensor = file.tensor(&name(rule, part)).map_err(|_| part.fault(rule, "is missing"))?;
+        if (tensor.dtype(), tensor.shape()) != (dtype(part), shape) {
+            let found = excerpt(&format!("{} {:?}", tensor.dtype(), tensor.shape()));
+            return Err(
+                part.fault(rule, &format!("must be {} {shape:?}, not {found}", dtype(part)))
+            );
+        }
+        let numbers: Vec<f32> = match (dtype(part), tensor.data()) {
+            (Dtype::I8, data) => data.iter().map(|&byte| f32::from(byte as i8)).collect(),
+            (Dtype::U8, data) => data.iter().copied().map(f32::from).collect(),
+            (_, data) => data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+        };
+        part.check(rule, &numbers).map(|()| numbers)
+    };
+    if LATER_PARTS.into_iter().all(|part| file.tensor(&name(rule, part)).is_err()) {
+        return migrated(rule, read);
+    }
+    let mut parts = Parts::zeros(rule);
+    for part in Part::ALL {
+        parts.set(part, &read(part, &part.shape(rule))?)?;
+    }
+    Ok(parts)
 }

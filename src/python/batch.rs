@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use super::arrays::{PlaneType, rows, writable};
 use super::boards;
 use super::convert::{self, Integer};
+use super::engine::PyWeights;
 use super::env::Games;
 use super::signals::Signals;
 use crate::game::renju::Fouls;
@@ -214,15 +215,29 @@ impl Batch {
         })
     }
 
-    fn evaluate(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.fill(out, Job { needs_mover: true, ..self.job(1, 2000) }, |position, out| {
-            out[0] = eval::evaluate(position)?;
+    fn evaluate(&self, out: &Bound<'_, PyAny>, weights: Option<&PyWeights>) -> PyResult<()> {
+        let network = PyWeights::network(weights, self.rule)?;
+        self.fill(out, Job { needs_mover: true, ..self.job(1, 3000) }, |position, out| {
+            out[0] = eval::evaluate(position, network)?;
             Ok(())
         })
     }
 
-    fn priors(&self, out: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.fill(out, Job { needs_mover: true, ..self.job(self.size.area(), 5000) }, eval::priors)
+    fn priors(&self, out: &Bound<'_, PyAny>, weights: Option<&PyWeights>) -> PyResult<()> {
+        let network = PyWeights::network(weights, self.rule)?;
+        let job = Job { needs_mover: true, ..self.job(self.size.area(), 5000) };
+        self.fill(out, job, |position, out| eval::priors(position, network, out))
+    }
+
+    /// For each position the network's logits, which are 0 for a stone, and last its value.
+    fn answers(&self, out: &Bound<'_, PyAny>, weights: Option<&PyWeights>) -> PyResult<()> {
+        let (network, area) = (PyWeights::network(weights, self.rule)?, self.size.area());
+        self.fill(out, Job { needs_mover: true, ..self.job(area + 1, 4000) }, |position, out| {
+            out.fill(0.0);
+            out[area] =
+                eval::logits_and_value(position, network, &position.stones.empty_points(), out);
+            Ok(())
+        })
     }
 
     fn exact_values(&self, out: &Bound<'_, PyAny>, nodes: Option<Integer>) -> PyResult<()> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pyo3::prelude::*;
 
 use super::convert::{self, Integer};
-use crate::eval::Weights;
+use crate::eval::{Network, Weights};
 use crate::game::Rule;
 use crate::runtime::{InvalidInput, MOST_THREADS};
 use crate::search::{self, Table};
@@ -15,6 +15,13 @@ use crate::search::{self, Table};
 #[pyclass(name = "Weights", frozen, from_py_object, module = "gomokit._core")]
 #[derive(Clone)]
 pub struct PyWeights(pub Arc<Weights>);
+
+impl PyWeights {
+    /// The network of `weights`, or else the built-in one.
+    pub fn network(weights: Option<&Self>, rule: Rule) -> PyResult<Option<&Network>> {
+        Ok(Weights::or_built_in(weights.map(|one| &*one.0), rule)?)
+    }
+}
 
 #[pymethods]
 impl PyWeights {

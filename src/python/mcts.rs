@@ -1,6 +1,7 @@
 //! The native half of `gomokit.MCTS`: many trees that share each call of the evaluator.
 
-use numpy::{IntoPyArray, PyArray4, PyReadonlyArray1, PyReadonlyArray2};
+use ndarray::ArrayView4;
+use numpy::{Element, IntoPyArray, PyArray4, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -12,18 +13,25 @@ use super::player::PyPlayer;
 use super::signals::Signals;
 use crate::play::agents::Kind;
 use crate::runtime::Workers;
-use crate::search::mcts::{self, Evaluations, Evaluator, LeafBatch, Request};
+use crate::search::mcts::{self, Cells, Evaluations, Evaluator, LeafBatch, Request};
 
 /// Keeps a batch's memory for as long as numpy has a view of it.
 #[pyclass(frozen)]
 struct Lent(LeafBatch);
 
 /// The leaves' planes as an array, without a copy.
-pub fn lend(py: Python<'_>, leaves: LeafBatch) -> PyResult<Bound<'_, PyArray4<f32>>> {
+pub fn lend(py: Python<'_>, leaves: LeafBatch) -> PyResult<Array<'_>> {
+    fn view<'py, T: Element>(owner: &Bound<'py, Lent>, cells: &[T]) -> Array<'py> {
+        let planes = ArrayView4::from_shape(owner.get().0.shape, cells).expect("there is room");
+        // SAFETY: the array keeps `owner` alive, and nothing moves or touches the cells until it is
+        // dropped.
+        unsafe { PyArray4::borrow_from_array(&planes, owner.clone().into_any()) }.into_any()
+    }
     let owner = Bound::new(py, Lent(leaves))?;
-    // SAFETY: the array keeps `owner` alive, and nothing moves or touches the cells until it is
-    // dropped.
-    Ok(unsafe { PyArray4::borrow_from_array(&owner.get().0.planes(), owner.clone().into_any()) })
+    Ok(match &owner.get().0.cells {
+        Cells::Bytes(cells) => view(&owner, cells),
+        Cells::Floats(cells) => view(&owner, cells),
+    })
 }
 
 /// A copy of an evaluator's answer, since it may write the next to the same memory.
@@ -80,10 +88,10 @@ impl Forest {
         let size = boards::common_setting(None, &boards)?.size;
         let boards: Vec<_> = boards.into_iter().zip(seeds).collect();
         let nanos = match evaluator {
-            Evaluator::Hosted { planes, .. } => {
-                evaluator.leaf_nanos(size) + planes.nanos::<f32>(size)
+            Evaluator::Hosted { format, .. } => {
+                evaluator.leaf_nanos(size) + format.planes.nanos::<f32>(size)
             }
-            Evaluator::Network => evaluator.nanos(options, size),
+            Evaluator::Network(_) => evaluator.nanos(options, size),
         };
         let workers =
             Workers::new(convert::threads(threads)?, boards.len() * options.leaves, nanos);

@@ -12,6 +12,7 @@ mod env;
 mod exclusive;
 mod explanations;
 mod jax;
+mod line_network;
 mod mcts;
 mod opening_rules;
 mod openings;
@@ -93,6 +94,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     env::register(module)?;
     explanations::register(module)?;
     jax::register(module)?;
+    line_network::register(module)?;
     mcts::register(module)?;
     opening_rules::register(module)?;
     openings::register(module)?;

@@ -17,7 +17,7 @@ use crate::game::{Board, Rule};
 use crate::grid::Point;
 use crate::play::agents::{Engine, Heuristic, Kind, Player, move_seed};
 use crate::runtime::{Limits, Rng, SEARCH_NANOS, seeded, uniform};
-use crate::search::mcts::{self, Evaluator, Gumbel, Method, Puct};
+use crate::search::mcts::{self, Evaluator, Gumbel, LeafFormat, Method, Puct};
 
 impl FromPyObject<'_, '_> for Heuristic {
     type Error = PyErr;
@@ -71,13 +71,14 @@ pub struct PyEvaluator(Evaluator);
 #[pymethods]
 impl PyEvaluator {
     #[staticmethod]
-    fn network() -> Self {
-        Self(Evaluator::Network)
+    fn network(weights: Option<PyWeights>) -> Self {
+        Self(Evaluator::Network(weights.map(|one| one.0)))
     }
 
     #[staticmethod]
-    fn hosted(host: usize, planes: &Array<'_>, rule: Rule) -> PyResult<Self> {
-        Ok(Self(Evaluator::Hosted { host, planes: convert::planes(rule, Some(planes))? }))
+    fn hosted(host: usize, planes: &Array<'_>, rule: Rule, as_bytes: bool) -> PyResult<Self> {
+        let format = LeafFormat { planes: convert::planes(rule, Some(planes))?, as_bytes };
+        Ok(Self(Evaluator::Hosted { host, format }))
     }
 }
 

@@ -13,8 +13,9 @@ use super::samples::{LabelArrays, label_arrays};
 use super::signals::Signals;
 use crate::game::{Board, Color, Setting};
 use crate::grid::Size;
+use crate::play::opening::Opening;
 use crate::play::series::{Endings, Finished, Fixtures, Host, Reply, Series};
-use crate::runtime::{SEARCH_NANOS, Workers};
+use crate::runtime::{SEARCH_NANOS, Workers, seeded, shuffle};
 use crate::search::mcts::{Evaluations, LeafBatch};
 
 // Boxed because Python objects are less strictly aligned than vectors.
@@ -33,10 +34,10 @@ impl FinishedGame {
         self.0.board.clone().into()
     }
 
-    /// Black's: 1, 0 or -1.
+    /// Black's, if it is known: 1, 0 or -1.
     #[getter]
-    fn result(&self) -> i8 {
-        self.0.winner.map_or(0, Color::sign)
+    fn result(&self) -> Option<i8> {
+        (!self.0.is_unfinished).then(|| self.0.winner.map_or(0, Color::sign))
     }
 
     #[getter]
@@ -138,6 +139,7 @@ struct Job<'py> {
     resign: Option<f32>,
     played_out: u64,
     max_moves: Option<usize>,
+    max_new_moves: Option<usize>,
 }
 
 /// Plays the games whose numbers lie in the ranges `numbers`.
@@ -148,16 +150,20 @@ fn play_itself(
     numbers: Vec<(u64, u64)>,
     host: SeriesHost,
 ) -> PyResult<()> {
-    let Job { setting, opening, seed, resign, played_out, max_moves } = job;
+    let Job { setting, opening, seed, resign, played_out, max_moves, max_new_moves } = job;
     let numbers = numbers.into_iter().map(|(first, end)| first..end).collect();
+    let (py, mut opening) = (opening.py(), openings::read(setting, &opening)?);
+    if let Opening::Listed(boards) = &mut opening {
+        shuffle(boards, &mut seeded(seed));
+    }
     let series = Series {
         setting,
         players: vec![player.0],
-        fixtures: Fixtures::Drawn { numbers, opening: openings::read(setting, &opening)?, seed },
+        fixtures: Fixtures::Drawn { numbers, opening, seed },
         parallel: host.parallel,
-        endings: Endings { resign, played_out, max_moves },
+        endings: Endings { resign, played_out, max_moves, max_new_moves },
     };
-    play(opening.py(), &series, host)
+    play(py, &series, host)
 }
 
 /// Plays a game from each of `starts`. The first player is Black in the even ones.

@@ -10,4 +10,4 @@ pub use budget::{Budget, Limits, surcharge, take_surcharge};
 pub use error::{InvalidInput, OutOfMemory, by_name, excerpt};
 pub use parallel::{MOST_THREADS, POLL_INTERVAL, SEARCH_NANOS, Workers, available_cores, lock};
 pub use prefetch::prefetch;
-pub use random::{Rng, below, child_seed, scramble, seeded, uniform};
+pub use random::{Rng, below, child_seed, scramble, seeded, shuffle, uniform};

@@ -13,6 +13,10 @@ pub fn below(rng: &mut Rng, len: usize) -> usize {
     rng.u32(..len as u32) as usize
 }
 
+pub fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
+    (1..items.len()).for_each(|last| items.swap(last, below(rng, last + 1)));
+}
+
 /// A bijection in which every input bit affects every output bit (SplitMix64).
 pub const fn scramble(word: u64) -> u64 {
     let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);

@@ -4,7 +4,7 @@ use crate::eval::Weights;
 use crate::game::Rule;
 
 /// Goes up with each release whose search gives other moves or values from the same weights.
-const SEARCH_VERSION: u32 = 3;
+const SEARCH_VERSION: u32 = 4;
 
 pub fn engine_name(rule: Rule) -> String {
     if !rule.has_shapes() {

@@ -155,7 +155,7 @@ impl MoveOrdering {
 
     /// Lists `points` with their logits, and returns the mover's score.
     fn rank(&mut self, points: &Bits) -> i32 {
-        self.evaluation.score_and_policy(points, &mut self.ranked)
+        self.evaluation.judge_moves(points, &mut self.ranked).score()
     }
 
     fn mover(&self) -> Color {

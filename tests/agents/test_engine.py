@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from functools import cache, partial
 from itertools import combinations_with_replacement, product
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from safetensors.numpy import load_file, save_file
 from support import RULES, game_positions
 
 import gomokit as gk
-from gomokit.agents import Engine
+from gomokit.agents import Engine, Policy
 
 WEIGHTS = Path(__file__).parents[2] / "src/eval/weights.safetensors"
 ROWS = {line: row for row, line in enumerate(combinations_with_replacement(range(1, 64), 2))}
+OLD_WEIGHTS = Path(__file__).parents[1] / "released/3412316/weights.safetensors"
+STEPS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])
 OPEN = "h8 i9 j8 g7"
 
 
@@ -28,26 +31,90 @@ def side(grid, point, step, sign):
     return number | 32
 
 
-def by_definition(board, tensors):
-    """The value and each point's logit before moves are compared, as docs/engine.md gives them."""
-    parts = {name.split(".")[1]: one for name, one in tensors.items() if board.rule in name}
+def ring(grid, point, sign):
+    """The smallest image of the stones that are a knight's move away."""
+    padded, images = np.pad(grid, 2)[point[0] : point[0] + 5, point[1] : point[1] + 5], []
+    for k in range(8):
+        seen = gk.transform(padded, k)[[0, 1, 3, 4, 4, 3, 1, 0], [3, 4, 4, 3, 1, 0, 0, 1]]
+        images.append(int((seen == sign) @ 2 ** np.arange(8)))
+    return min(images)
+
+
+@cache
+def ring_rows():
+    grids = np.zeros((256, 5, 5), np.int8)
+    bits = np.arange(256)[:, None] >> np.arange(8) & 1
+    grids[:, [0, 1, 3, 4, 4, 3, 1, 0], [3, 4, 4, 3, 1, 0, 0, 1]] = bits
+    return sorted({ring(grid, (2, 2), 1) for grid in grids})
+
+
+def layer(weights, inputs):
+    return inputs @ weights[:-1] + weights[-1]
+
+
+def point_channels(board, parts):
     grid, is_white = board.to_array(), int(board.to_move == "white")
-    role = is_white if board.rule == "renju" else board.stones_left - 1
-    channels = np.zeros((*grid.shape, 64))
+    lines, knights = np.zeros((2, *grid.shape, 64))
     for point, color in product(map(tuple, np.argwhere(grid == 0)), (0, 1)):
-        for step in np.array([(0, 1), (1, 0), (1, 1), (1, -1)]):
-            line = tuple(sorted(side(grid, point, way * step, 1 - 2 * color) for way in (1, -1)))
-            row = parts["lines"][color % len(parts["lines"]), ROWS[line]]
-            channels[point] += row if color == is_white else np.roll(row, 32)
-    channels = (channels.clip(max=127) - np.tile(parts["thresholds"], 2)).clip(0).reshape(-1, 64)
+        sign, table, turn = 1 - 2 * color, color % len(parts["lines"]), 32 * (color != is_white)
+        for step in STEPS:
+            line = tuple(sorted(side(grid, point, way * step, sign) for way in (1, -1)))
+            lines[point] += np.roll(parts["lines"][table, ROWS[line]], turn)
+        if "knights" in parts:
+            row = ring_rows().index(ring(grid, point, sign))
+            knights[point] += np.roll(parts["knights"][table, row], turn)
+    sums = (lines.clip(-128, 127) + knights).clip(max=127)
+    return (sums - np.tile(parts["thresholds"], 2)).clip(0).reshape(-1, 64)
 
-    def layer(weights, inputs):
-        return inputs @ weights[:-1] + weights[-1]
 
-    first, second, scores = (parts[name][role] for name in ("first", "second", "scores"))
-    searching, calibrated = (layer(one, np.sqrt(channels.sum(0) + 16)).clip(0) for one in first)
-    value = np.tanh(layer(scores[1], layer(second[1], calibrated).clip(0)))
-    return value, channels @ layer(parts["policy"][role], searching)
+def parts_of(board, path):
+    role = int(board.to_move == "white") if board.rule == "renju" else board.stones_left - 1
+    tensors = load_file(path).items()
+    return {name.split(".")[1]: one for name, one in tensors if board.rule in name}, role
+
+
+def by_definition(board):
+    """The value and each point's logit, as docs/engine.md gives them."""
+    parts, role = parts_of(board, WEIGHTS)
+    cells = board.to_array().ravel() * (1 if board.to_move == "black" else -1)
+    channels, length = point_channels(board, parts), 6 if board.rule == "connect6" else 5
+    sums, logits = np.zeros((3, 64)), np.zeros(len(cells))
+    sums[0] = channels.sum(0)
+    for start, step, whose in product(np.ndindex(board.size, board.size), STEPS, (0, 1)):
+        points = start + np.arange(length)[:, None] * step
+        if points.min() < 0 or points.max() >= board.size:
+            continue
+        window = points @ [board.size, 1]
+        gaps = (cells[window] == 0).sum()
+        if 1 <= gaps <= 4 and 2 * whose - 1 not in cells[window]:
+            total = channels[window].sum(0).clip(max=255)
+            its = (total - parts["window_thresholds"][role, whose, gaps - 1]).clip(0)
+            sums[1 + whose] += its
+            logits[window] += its @ parts["window_policy"][role, whose, gaps - 1]
+    first = layer(parts["first"][role], np.sqrt(sums.ravel() + 16) - 8).clip(0)
+    value = np.tanh(layer(parts["scores"][role, 1], layer(parts["second"][role], first).clip(0)))
+    return value, logits + channels @ layer(parts["policy"][role], first[:32])
+
+
+def by_old_definition(board):
+    """The same for a file of version 0.1, and the value by which it searches."""
+    parts, role = parts_of(board, OLD_WEIGHTS)
+    channels = point_channels(board, parts)
+    first = [layer(one, np.sqrt(channels.sum(0) + 16)).clip(0) for one in parts["first"][role]]
+    searching, value = (
+        np.tanh(layer(scores, layer(second, units).clip(0)))
+        for units, second, scores in zip(
+            first, parts["second"][role], parts["scores"][role], strict=True
+        )
+    )
+    return value, channels @ layer(parts["policy"][role], first[0]), searching
+
+
+def assert_judged(board, value, logits, weights=None):
+    assert gk.evaluate(board, weights=weights) == pytest.approx(value, abs=0.015)
+    priors = gk.priors(board, weights=weights)
+    odds = np.exp(logits) * (priors > 0)
+    np.testing.assert_allclose(priors, odds / odds.sum(), rtol=0.15)
 
 
 def undecided(rule, size, count):
@@ -71,15 +138,19 @@ def changed(tmp_path):
 
 @pytest.mark.parametrize(("rule", "size"), [*product(RULES, [9]), ("renju", 15), ("caro", 23)])
 def test_the_network_is_as_defined(rule, size):
-    boards, tensors = undecided(rule, size, 4 if size < 15 else 1), load_file(WEIGHTS)
+    boards = undecided(rule, size, 4 if size < 15 else 1)
     assert boards
     for board in boards:
-        (value, logits), priors = by_definition(board, tensors), gk.priors(board)
-        assert gk.evaluate(board) == pytest.approx(value, abs=0.005)
-        odds = np.exp(logits) * (priors > 0)
-        # The five likeliest moves share their probability anew.
-        others = (priors > 0) & (logits < np.sort(logits[priors > 0])[-5:][0] - 0.1)
-        np.testing.assert_allclose(priors[others], odds[others] / odds.sum(), rtol=0.15)
+        assert_judged(board, *by_definition(board))
+
+
+def test_a_file_of_an_earlier_release_means_what_it_did():
+    for board in undecided("freestyle", 11, 4):
+        value, logits, _ = by_old_definition(board)
+        assert_judged(board, value, logits, OLD_WEIGHTS)
+    # With no time to search, the network's own answer is left.
+    found = Engine(seconds=1e-9, weights=OLD_WEIGHTS).analyse(board := gk.Board(OPEN))
+    assert found.value == pytest.approx(by_old_definition(board)[2], abs=0.015)
 
 
 def test_priors_prefer_the_move_that_wins_soonest():
@@ -124,9 +195,47 @@ def test_other_weights_take_effect_everywhere(changed, tmp_path):
     assert engine.analyse(board) == usual
 
 
-def test_a_copy_needs_no_file(changed):
-    path, board = changed({"freestyle.policy": np.negative}), gk.Board(OPEN)
-    engine = Engine(100, weights=str(path))
+NETWORK_AGENTS = [partial(Engine, 1), partial(gk.MCTS, None, 2), partial(Policy, None)]
+CONTRARY = {"freestyle.policy": np.negative, "freestyle.window_policy": np.negative}
+
+
+@pytest.mark.parametrize("make", NETWORK_AGENTS)
+def test_weights_can_be_assigned_and_a_folder_keeps_to_one_set(make, changed, tmp_path):
+    agent, board = make(), gk.Board(OPEN)
+    options = {"player": agent, "opening": 2, "max_moves": 6, "progress": False}
+    gk.generate(tmp_path / "data", 1, **options)
+    agent.weights = changed(CONTRARY)
+    assert agent(board) != make()(board)
+    with pytest.raises(gk.DatasetError, match="weights"):
+        gk.generate(tmp_path / "data", 2, **options)
+    agent.weights = None
+    assert agent(board) == make()(board)
+
+
+def test_the_batch_functions_read_their_file_at_each_call(changed):
+    board, path = gk.Board(OPEN), changed({})
+    assert gk.evaluate(board, weights=path) == gk.evaluate(board) != 0
+    changed({"freestyle.scores": np.negative} | CONTRARY)
+    assert gk.evaluate(board, weights=path) == -gk.evaluate(board)
+    assert gk.priors(board, weights=path).argmax() != gk.priors(board).argmax()
+
+
+@pytest.mark.parametrize("rule", ["renju", "connect6", "four_in_a_row"])
+def test_the_built_in_policy_plays_the_likeliest_move(rule):
+    boards = [one for one in undecided(rule, 9, 20) if (gk.priors(one) > 0).sum() > 12]
+    assert Policy(None).actions(boards, range(len(boards))) == list(gk.priors(boards).argmax(1))
+
+
+@pytest.mark.parametrize("make", [gk.MCTS, Policy])
+def test_weights_are_not_for_another_evaluator(make):
+    with pytest.raises(ValueError, match="give None as the evaluator"):
+        make(lambda planes: None, weights=WEIGHTS)
+
+
+@pytest.mark.parametrize("make", NETWORK_AGENTS)
+def test_a_copy_needs_no_file(make, changed):
+    path, board = changed(CONTRARY), gk.Board(OPEN)
+    engine = make(weights=str(path))
     stored = pickle.dumps(engine)
     path.unlink()
     assert (pickle.loads(stored)(board), pickle.loads(stored).weights) == (engine(board), str(path))
@@ -136,8 +245,9 @@ def test_a_copy_needs_no_file(changed):
     ("changes", "message"),
     [
         ({"renju.first": None}, "renju.first is missing"),
+        ({"renju.knights": None}, "renju.knights is missing"),
         ({"extra": lambda _: np.zeros(1)}, '"extra" is no part of the network'),
-        ({"caro.second": lambda one: one.astype(float)}, r"must be F32 \[1, 2, 33, 16\], not F64"),
+        ({"caro.second": lambda one: one.astype(float)}, r"must be F32 \[1, 65, 32\], not F64"),
         ({"renju.lines": lambda one: one[:1]}, r"must be I8 \[2, 2016, 64\], not I8 \[1, "),
         ({"standard.lines": lambda one: one * 0 + 32}, "standard.lines holds 32"),
         ({"caro.thresholds": lambda one: one * 0 - 1}, "caro.thresholds holds -1"),
@@ -172,6 +282,11 @@ def test_a_rule_that_the_weights_lack_is_refused(changed, rule):
     for use in [
         lambda: engine(board),
         lambda: engine.analyse(board),
+        lambda: gk.evaluate(board, weights=engine.weights),
+        lambda: gk.priors(board, weights=engine.weights),
+        lambda: Policy(None, weights=engine.weights)(board),
+        lambda: gk.MCTS(None, weights=engine.weights).search(board),
+        lambda: gk.generate(None, 1, player=gk.MCTS(None, weights=engine.weights), **options),
         lambda: gk.generate(None, 1, player=engine, **options),
         lambda: gk.arena(engine, "random", 2, **options),
     ]:
@@ -182,7 +297,10 @@ def test_a_rule_that_the_weights_lack_is_refused(changed, rule):
 def test_the_largest_weights_overflow_nothing(changed):
     parts = {
         "lines": 31,
+        "knights": 31,
         "thresholds": 0,
+        "window_thresholds": 0,
+        "window_policy": 1e6,
         "first": 1e6,
         "second": 1e6,
         "scores": 1e6,

@@ -42,7 +42,7 @@ fn no_exact_value_is_false() {
             let Some(board) = nearly_full(rule, side as i64, empty, rng) else { continue };
             let (mover, known) = (board.turn().color, &mut HashMap::new());
             let truth = exhaustive(&board, mover, known);
-            let value = evaluate(board.position()).unwrap();
+            let value = evaluate(board.position(), None).unwrap();
             assert!(value.abs() < 1.0 || value == truth, "evaluate\n{board}");
 
             let request = Request { top: 9, view: Symmetry::random(rng), ..Request::BEST };

@@ -9,11 +9,10 @@ use proptest::prelude::*;
 
 use crate::generate::{any_rng, any_setting_with_shapes, cases, scattered};
 
-fn judged(evaluation: &mut Evaluation) -> (i32, Vec<(i32, Point)>) {
-    let ((score, summary), mut logits) = (evaluation.score(), Vec::new());
+fn judged(evaluation: &mut Evaluation) -> ([f32; 2], Vec<(i32, Point)>) {
+    let mut logits = Vec::new();
     let points = evaluation.position().stones.empty_points();
-    evaluation.policy(&summary, &points, &mut logits);
-    (score, logits)
+    (evaluation.judge_moves(&points, &mut logits).scores, logits)
 }
 
 proptest! {
@@ -39,6 +38,12 @@ proptest! {
                 continue;
             }
             let (symmetry, (score, logits)) = (Symmetry::random(&mut rng), judged(&mut walked));
+            // The logit of one point needs only the windows through it.
+            if let Some(&one) = logits.get(below(&mut rng, logits.len().max(1))) {
+                let mut alone = Vec::new();
+                walked.judge_moves(&[one.1].into_iter().collect(), &mut alone);
+                prop_assert_eq!(alone, [one]);
+            }
             let turned = walked.position().stones.transformed(symmetry);
             let mut fresh = Evaluation::new(Position { stones: &turned, ..walked.position() }, network);
             let mut logits: Vec<_> = logits.into_iter().map(|(logit, point)| (logit, symmetry.apply(size, point))).collect();

@@ -28,6 +28,21 @@ def test_a_network_is_an_evaluator_in_its_own_dtype(dtype):
         assert mcts.search(gk.Board(rule="connect6", size=size)).policy.sum() == pytest.approx(1)
 
 
+@pytest.mark.parametrize("make", [gk.MCTS, gk.agents.Policy])
+def test_planes_reach_a_module_as_bytes_and_give_the_same_moves(make, monkeypatch):
+    network, boards = Network("patterns"), [gk.Board("h8 i9"), gk.Board("c3 d4 e6")]
+    expected = make(lambda planes: Evaluator(network)(planes), planes="patterns")
+    expected, sent, call = expected.actions(boards, [0, 1]), set(), Evaluator.__call__
+    monkeypatch.setattr(
+        Evaluator,
+        "__call__",
+        lambda self, planes: sent.add(planes.dtype.name) or call(self, planes),
+    )
+    for evaluator in network, Evaluator(network):
+        assert make(evaluator, planes="patterns").actions(boards, [0, 1]) == expected
+    assert sent == {"uint8"}
+
+
 def test_an_evaluator_does_not_train_its_module():
     class Normed(torch.nn.Module):
         def __init__(self):

@@ -8,6 +8,7 @@ One position in gives no batch axis out.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ import numpy as np
 from gomokit import _core
 from gomokit._arrays.positions import as_batch
 from gomokit._core import Board
+from gomokit._support.weights import Source, networks, opened
 
 if TYPE_CHECKING:
     from gymnasium import Env
@@ -169,16 +171,18 @@ def evaluate(
     size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
+    weights: Source = None,
 ) -> NDArray[np.float32]:
     """The mover's value without search, `(N,)` float32 in [-1, 1].
 
-    It is exactly 1 or -1 only where the game is over or one threat decides it.
+    It is exactly 1 or -1 only where the game is over or one threat decides it. `weights`, a file
+    or a `gomokit.torch.LineNetwork`, replace the built-in ones.
 
     >>> evaluate([Board("h8 a1 i8 a3 j8 a5"), Board("h8 a1 i8 a3 j8 a5 k8")]).tolist()
     [1.0, -1.0]
     """
     batch, lead = as_batch(positions, rule, size, to_move, threads)
-    return _written(batch.evaluate, lead, np.float32)
+    return _written(partial(batch.evaluate, weights=networks(opened(weights))), lead, np.float32)
 
 
 def priors(
@@ -188,18 +192,30 @@ def priors(
     size: int | None = None,
     to_move: Movers = None,
     threads: int | None = None,
+    weights: Source = None,
 ) -> NDArray[np.float32]:
     """The built-in network's probability for each of the mover's moves, `(N, S*S)` float32.
 
     Where the mover can win, or stop a win or else a part of one, no other move gets any. All are 0
-    if the game is over.
+    if the game is over. `weights` are as for `evaluate`.
 
     >>> board = Board("h8 a1 i8 a3 j8 g8 k8")
     >>> board.name(priors(board).argmax())
     'l8'
     """
     batch, lead = as_batch(positions, rule, size, to_move, threads)
-    return _written(batch.priors, (*lead, batch.size**2), np.float32)
+    return _written(
+        partial(batch.priors, weights=networks(opened(weights))), (*lead, batch.size**2), np.float32
+    )
+
+
+def network_answers(
+    boards: list[Board], weights: _core.Weights | None, threads: int | None
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The built-in network's logits and values, with no regard to threats."""
+    batch, lead = as_batch(boards, None, None, None, threads)
+    rows = _written(partial(batch.answers, weights=weights), (*lead, batch.size**2 + 1), np.float32)
+    return rows[:, :-1], rows[:, -1]
 
 
 def _written(

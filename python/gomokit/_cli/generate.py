@@ -16,6 +16,9 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--player", default="engine", help=players.KINDS)
     parser.add_argument("--resign", type=float, help="the value at which to resign, such as -0.9")
     parser.add_argument("--max-moves", type=int, help="a game ends after so many moves")
+    parser.add_argument(
+        "--max-new-moves", type=int, help="or so many beyond its opening, unfinished"
+    )
     common.add_series(parser, seed=None)
     for add in (common.add_game, common.add_budget, common.add_batch):
         add(parser)
@@ -37,5 +40,6 @@ def run(options: Namespace) -> None:
             parallel=options.parallel,
             resign=options.resign,
             max_moves=options.max_moves,
+            max_new_moves=options.max_new_moves,
         )
     common.report(options, *common.dataset_report(data, options.path))

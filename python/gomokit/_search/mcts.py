@@ -12,11 +12,20 @@ from gomokit import _core
 from gomokit._core import Board
 from gomokit._search.options import Option, amount, between, count, flag, schedule
 from gomokit._support import inputs
+from gomokit._support import weights as other_weights
 from gomokit._support.exclusive import exclusively
 from gomokit._support.setting import Setting
 from gomokit._support.stored import stored
 from gomokit.agents._agent import DEVICE_GAMES, THREADS, Choice, LibraryAgent, Roster
-from gomokit.agents._evaluator import Evaluator, answers, check_evaluator
+from gomokit.agents._evaluator import (
+    Evaluator,
+    answers,
+    check_evaluator,
+    held_weights,
+    in_core,
+    network_settings,
+    takes_bytes,
+)
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -62,6 +71,7 @@ class MCTS(LibraryAgent):
     Args:
         evaluator: Maps float32 planes `(B, C, S, S)` to logits `(B, S*S)` and values `(B,)`.
             `None` is the built-in network, which needs no planes and never calls Python.
+            A `gomokit.torch.LineNetwork` runs in the same way, with the weights that it has now.
         simulations: For each search, beside those kept from the search before.
         method: "gumbel" or "puct".
         planes: The planes that `evaluator` expects.
@@ -84,6 +94,7 @@ class MCTS(LibraryAgent):
         tactics: If False, no block is forced and nothing is proven: only a game's end is known.
         leaves: The most leaves from each tree in a call.
         pad: Whether batches are padded to a power of two, so that they have few shapes.
+        weights: A file of weights for the built-in network.
 
     Called as an agent, it searches in full, with no noise and no temperature. Each option is also
     an attribute, and assigning to it takes effect from the next search.
@@ -118,6 +129,10 @@ class MCTS(LibraryAgent):
     threads: Option[int | None] = Option(None, count())
     leaves: Option[int] = Option(1, count(65_536))
     pad: Option[bool] = Option(False, flag)
+    weights: other_weights.Attribute = other_weights.Attribute()
+
+    # The weights that the kept trees were grown with. Without a type, it is no field.
+    _grown_with = None
 
     def __post_init__(self) -> None:
         self._searches = 0
@@ -163,6 +178,9 @@ class MCTS(LibraryAgent):
     ) -> SearchResult:
         setting = Setting.of(_core.Batch.of_boards(boards, None, None))
         player = self._player(Roster(setting, explore=explore))
+        weights = other_weights.current(held_weights(self)) if in_core(self.evaluator) else None
+        if weights is not self._grown_with:
+            self._forest, self._grown_with = _core.Forest(), weights
         forest = self._forest if explore and self.reuse else _core.Forest()
         limits = seconds, threads or self.threads
         return SearchResult(**forest.search(player, boards, seeds, self._evaluate, *limits))
@@ -173,16 +191,18 @@ class MCTS(LibraryAgent):
         # A kept subtree adds about half, and each leaf that waits has its planes.
         nodes = 1.5 * self.simulations + 32 * self.leaves
         games = int(_TREE_BYTES / (nodes * (4 * roster.setting.size**2 + 200)))
-        evaluator = _core.Evaluator.network()
-        if self.evaluator is not None or roster.hosts_all:
+        if in_core(self.evaluator) and not roster.hosts_all:
+            evaluator = _core.Evaluator.network(other_weights.networks(held_weights(self)))
+        else:
             hosted = roster.hosted(self, max(1, min(DEVICE_GAMES, games)))
             if roster.hosts_all:
                 return hosted
             host = len(roster.hosts) - 1
-            evaluator = _core.Evaluator.hosted(host, self.planes, roster.setting.rule)
+            as_bytes = takes_bytes(self.evaluator)
+            evaluator = _core.Evaluator.hosted(host, self.planes, roster.setting.rule, as_bytes)
         return _core.Player.tree(self, evaluator, self.seed, roster.explore)
 
-    def _evaluate(self, planes: NDArray[np.float32]) -> _core.Evaluations:
+    def _evaluate(self, planes: NDArray[Any]) -> _core.Evaluations:
         assert self.evaluator is not None
         with exclusively(self.evaluator):
             return _core.Evaluations(*answers(self.evaluator, planes, self.pad))
@@ -191,24 +211,18 @@ class MCTS(LibraryAgent):
         """Refuses options that do not go together."""
         inputs.count("quick_simulations", self.quick_simulations, 1, self.simulations)
         inputs.amount("noise", self.noise, 1 if self.method == "puct" else 1e6)
-        if self.evaluator is not None:
-            check_evaluator(self.evaluator)
-        elif self.planes != "stones" or self.pad:
-            raise ValueError(
-                "planes and pad are for an evaluator; the built-in network has its own"
-            )
+        check_evaluator(self)
 
     def _settings(self) -> dict[str, Any]:
         names = [name for name in _OPTIONS if name not in ("threads", "pad")]
-        network = "built-in" if self.evaluator is None else "own"
-        return {name: getattr(self, name) for name in names} | {"network": network}
+        return {name: getattr(self, name) for name in names} | network_settings(self)
 
     def __setattr__(self, name: str, value: Any) -> None:
         before = dict(vars(self))
         super().__setattr__(name, value)
         if name in ("evaluator", "planes", "tactics"):  # The kept trees hold other answers.
             self._forest = _core.Forest()
-        if name in _OPTIONS and "_searches" in before:
+        if name in (*_OPTIONS, "weights") and "_searches" in before:
             try:
                 self._check()
             except ValueError:
@@ -220,10 +234,10 @@ class MCTS(LibraryAgent):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts without trees."""
-        return vars(self) | {"_forest": None}
+        return other_weights.packed(self) | {"_forest": None, "_grown_with": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _forest=_core.Forest())
+        vars(self).update(other_weights.unpacked(state), _forest=_core.Forest())
 
 
 _OPTIONS = [name for name, member in vars(MCTS).items() if isinstance(member, Option)]

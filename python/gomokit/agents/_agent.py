@@ -197,7 +197,7 @@ class Roster:
     def fills_a_device(self) -> bool:
         return any(host.batch for host in self.hosts)
 
-    def evaluate(self, host: int, planes: NDArray[np.float32]) -> _core.Evaluations:
+    def evaluate(self, host: int, planes: NDArray[Any]) -> _core.Evaluations:
         evaluations: _core.Evaluations = self.hosts[host].agent._evaluate(planes)
         return evaluations
 
@@ -206,7 +206,7 @@ class SeriesHost(NamedTuple):
     """What a series of games calls in Python, and how much it does at once. `take` gets the games
     as they end, in any order, and stops the series by returning False."""
 
-    evaluate: Callable[[int, NDArray[np.float32]], _core.Evaluations]
+    evaluate: Callable[[int, NDArray[Any]], _core.Evaluations]
     ask: Callable[[int, list[Board], list[int]], Sequence[int | str | Choice]]
     take: Callable[[list[_core.FinishedGame]], bool]
     parallel: int

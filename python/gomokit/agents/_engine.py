@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 from gomokit import _core
 from gomokit._core import Board
 from gomokit._support import inputs
+from gomokit._support import weights as other_weights
 from gomokit._support.stored import stored
 from gomokit.agents._agent import NativeAgent, check_playable
-from gomokit.agents._weights_file import Weights
 
 if TYPE_CHECKING:
     from gomokit._search.results import Analysis
     from gomokit._search.scoring import Points
 
 _NODES = 10_000
+_FORGOTTEN = dict.fromkeys(["_analysed", "_played", "_remembered"])
 
 
 @stored("gomokit.agents")
@@ -26,12 +26,20 @@ class Engine(NativeAgent):
 
     `seed` decides its ties. With `nodes` alone, the same board always gets the same move; with
     `seconds`, each move builds on what the earlier ones found. `workers` threads search each
-    position together, which needs `seconds`. `weights` is a file to replace the built-in ones.
+    position together, which needs `seconds`. `weights` replace the built-in ones: those of a file,
+    or those that a `gomokit.torch.LineNetwork` has at each call.
 
     >>> board = Board("h8 a1 i8 a3 j8 g8 k8")
     >>> board.name(Engine(nodes=1000)(board))
     'l8'
     """
+
+    weights = other_weights.Attribute()
+    _weights: Any
+    # What its analyses have found, apart from that what its moves have, and with which weights.
+    _analysed: _core.Memory | None = None
+    _played: _core.Memory | None = None
+    _remembered: other_weights.Weights | None = None
 
     def __init__(
         self,
@@ -40,7 +48,7 @@ class Engine(NativeAgent):
         seed: int | None = 0,
         *,
         workers: int = 1,
-        weights: str | os.PathLike[str] | None = None,
+        weights: other_weights.Source = None,
     ) -> None:
         super().__init__(seed)
         nodes = _NODES if nodes is None and seconds is None else nodes
@@ -49,18 +57,6 @@ class Engine(NativeAgent):
         self.workers = inputs.count("workers", workers, least=1)
         self.weights = weights
         self._native()  # Refuses a bad budget now, not in the middle of a game.
-
-    @property
-    def weights(self) -> str | os.PathLike[str] | None:
-        """The file that its weights were read from. Assigning to it reads one."""
-        return self._weights.path if self._weights else None
-
-    @weights.setter
-    def weights(self, path: str | os.PathLike[str] | None) -> None:
-        self._weights = None if path is None else Weights.read(path)
-        # What its analyses have found, and apart from that what its moves have.
-        self._analysed: _core.Memory | None = None
-        self._played: _core.Memory | None = None
 
     def analyse(
         self,
@@ -80,10 +76,11 @@ class Engine(NativeAgent):
 
         if not isinstance(board, Board):
             raise TypeError(f"expected a Board, not {type(board).__name__}")
+        networks = self._networks()
         self._analysed = self._analysed or _core.Memory()
         found = examine(
             board,
-            self._settings()["nodes"],
+            self._search_settings()["nodes"],
             self.seconds,
             top,
             threads=1,
@@ -92,7 +89,7 @@ class Engine(NativeAgent):
             on_depth=on_depth,
             workers=self.workers,
             memory=self._analysed,
-            network=self._network(),
+            network=networks,
         )
         return cast("Analysis", found)
 
@@ -109,6 +106,9 @@ class Engine(NativeAgent):
         return plan if plan[0] < area else ["black", "white"][plan[0] - area]
 
     def _settings(self) -> dict[str, Any]:
+        return self._search_settings() | {"weights": other_weights.digest(self._weights)}
+
+    def _search_settings(self) -> dict[str, Any]:
         """Read at each move, so that assignments take effect."""
         nodes = _NODES if self.nodes is None and self.seconds is None else self.nodes
         return {
@@ -116,24 +116,24 @@ class Engine(NativeAgent):
             "seconds": self.seconds,
             "seed": inputs.seed(self.seed),
             "workers": inputs.count("workers", self.workers, least=1),
-            "weights": self._weights.digest if self._weights else None,
         }
 
-    def _network(self) -> _core.Weights | None:
-        return self._weights.network if self._weights else None
+    def _networks(self) -> _core.Weights | None:
+        """Forgets what other weights have found."""
+        if (now := other_weights.current(self._weights)) is not self._remembered:
+            self._analysed, self._played, self._remembered = None, None, now
+        return now.networks if now else None
 
     def _native(self) -> _core.Player:
+        options = self._search_settings() | {"weights": self._networks()}
         if self.seconds is not None:
             self._played = self._played or _core.Memory()
         memory = None if self.seconds is None else self._played
-        options: dict[str, Any] = self._settings() | {"weights": self._network()}
         return _core.Player.engine(**options, memory=memory)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy needs no file, and starts with nothing remembered."""
-        weights = self._weights and (self._weights.path, self._weights.contents)
-        return vars(self) | {"_weights": weights, "_analysed": None, "_played": None}
+        """A copy starts with nothing remembered."""
+        return other_weights.packed(self) | _FORGOTTEN
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        weights = state["_weights"] and Weights(*state["_weights"])
-        vars(self).update(state, _weights=weights, _analysed=None, _played=None)
+        vars(self).update(other_weights.unpacked(state) | _FORGOTTEN)

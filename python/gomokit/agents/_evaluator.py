@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from gomokit import _core
-from gomokit._support import inputs
+from gomokit._support import inputs, weights
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -24,22 +24,54 @@ _MOST_UNPROVEN = 1 - 2.0**-24
 _FLOAT = np.dtype(np.float32)
 
 
-def check_evaluator(evaluator: Evaluator) -> Evaluator:
-    if not callable(evaluator):
-        raise TypeError(f"an evaluator is a callable planes -> (logits, values), not {evaluator!r}")
-    return evaluator
+def in_core(evaluator: Evaluator | None) -> bool:
+    """Whether it is the built-in network, with its own weights or those of a `LineNetwork`."""
+    return evaluator is None or weights.runs_in_core(evaluator)
+
+
+def check_evaluator(agent: Any) -> None:
+    """Refuses the options of an `MCTS` or a `Policy` that do not suit its evaluator."""
+    if not (agent.evaluator is None or callable(agent.evaluator)):
+        raise TypeError(
+            f"an evaluator is a callable planes -> (logits, values), not {agent.evaluator!r}"
+        )
+    if agent.evaluator is not None and agent.weights is not None:
+        raise ValueError("weights are for the built-in network; give None as the evaluator")
+    if in_core(agent.evaluator) and (agent.planes != "stones" or getattr(agent, "pad", False)):
+        raise ValueError("planes and pad are for an evaluator; the built-in network has its own")
+
+
+def held_weights(agent: Any) -> Any:
+    """What has the weights of an `MCTS` or a `Policy` that runs `in_core`."""
+    return agent._weights if agent.evaluator is None else agent.evaluator
+
+
+def network_settings(agent: Any) -> dict[str, str]:
+    if not in_core(agent.evaluator):
+        return {"network": "own"}
+    digest = weights.digest(held_weights(agent))
+    return {"network": "built-in"} | ({"weights": digest} if digest else {})
+
+
+def _is_module(evaluator: object) -> bool:
+    return isinstance(evaluator, getattr(sys.modules.get("torch.nn"), "Module", ()))
+
+
+def takes_bytes(evaluator: object) -> bool:
+    """Whether it is a PyTorch module, whose planes are widened on its own device."""
+    ours = getattr(sys.modules.get("gomokit.torch"), "Evaluator", None)
+    return _is_module(evaluator) or type(evaluator) is ours
 
 
 def answers(
-    evaluator: Evaluator, planes: NDArray[np.float32], pad: bool = False
+    evaluator: Evaluator, planes: NDArray[Any], pad: bool = False
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Logits `(B, S*S)` and values `(B,)` as C-order float32. A logit may be minus infinity."""
     count, _, side, _ = planes.shape
     rows = max(_LEAST_PADDED, 1 << (count - 1).bit_length()) if pad else count
     if rows > count:
         planes = np.resize(planes, (rows, *planes.shape[1:]))  # Real positions, repeated.
-    torch = sys.modules.get("torch")
-    if torch and isinstance(evaluator, torch.nn.Module):
+    if _is_module(evaluator):
         evaluator = import_module("gomokit.torch").Evaluator(evaluator)
     logits, values = heads(evaluator(planes))
     # Most evaluators answer in the final form, and a quick one would wait for the conversions.

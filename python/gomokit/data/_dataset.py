@@ -17,7 +17,8 @@ from gomokit._support import inputs, markup, migrations
 from gomokit._support.files import full_path
 from gomokit._support.setting import Setting
 from gomokit._support.stored import stored
-from gomokit.data import _columns, _folder, _npz, _overview, _positions, _selection
+from gomokit._support.weights import Source as WeightsSource
+from gomokit.data import _branches, _columns, _folder, _npz, _overview, _positions, _selection
 from gomokit.data._batches import Batch, Batches, Layout, gather
 from gomokit.data._identity import ANSWERS
 from gomokit.data._passes import Passes
@@ -262,6 +263,15 @@ class Dataset:
         if disjoint:
             second = _selection.without_positions(Views(second), of=Views(first))
         return self._with(first, self.settings), self._with(second, self.settings)
+
+    def branches(
+        self, share: float = 0.25, seed: int | None = None, *, weights: WeightsSource = None
+    ) -> list[Board]:
+        """Openings for `generate` that leave the games at `share` of their undecided positions: by
+        a move that `priors` favours but that was neither the best nor played, and half of them
+        by a reply too."""
+        rng = np.random.default_rng(inputs.seed(seed))
+        return _branches.branches(self, inputs.amount("share", share, 1), rng, weights)
 
     def save(self, path: str | os.PathLike[str]) -> Dataset:
         """Writes the games with their labels and numbers to a new folder, and opens that."""

@@ -46,6 +46,7 @@ def generate(
     parallel: int | None = None,
     resign: float | None = None,
     max_moves: int | None = None,
+    max_new_moves: int | None = None,
 ) -> Dataset:
     """Plays `player` against itself until the folder `path` holds `games` games, by default 1,000,
     or else at least `positions` positions. With `path=None` the games stay in memory.
@@ -58,7 +59,8 @@ def generate(
     `parallel` games are in play at once, and a network gets half to all as many positions a call.
     With `resign`, such as -0.9, a side whose value falls that low loses, except in every tenth
     game, which shows how often that would have been wrong. A game ends after `max_moves`
-    moves, as a draw unless its search has proven a result.
+    moves, as a draw unless its search has proven a result. After `max_new_moves` beyond its
+    opening it is left unfinished, so its result is unknown unless it is proven.
 
     >>> data = generate(None, games=4, size=9, progress=False)
     >>> len(list(data.games()))
@@ -73,6 +75,8 @@ def generate(
     setting = Setting.checked(rule, size)
     start = starts.checked(opening, setting)
     endings = _resignation.checked(resign), _checked_length(max_moves, start, setting)
+    if max_new_moves is not None:
+        max_new_moves = inputs.count("max_new_moves", max_new_moves, least=1)
     seed = None if seed is None else inputs.seed(seed)
     roster = Roster(setting, start if isinstance(start, list) else ())
     agent._player(roster)
@@ -83,7 +87,7 @@ def generate(
 
     with writing(path) as writer:
         seed = inputs.seed(writer.stored_settings.get("seed") if seed is None else seed)
-        job = Job(setting, agent, start, seed, *endings, wanted={unit: wanted})
+        job = Job(setting, agent, start, seed, *endings, max_new_moves, wanted={unit: wanted})
         answers = answers_of(roster, parallel, asks_agents=path is not None)
         job = replace(job, settings=writer.adopt(job.described() | {ANSWERS: answers}))
         schedule = Schedule(writer, job.settings, unit, wanted, shard_games)

@@ -12,13 +12,14 @@ from gomokit._core import Board
 from gomokit._support.exclusive import exclusively
 from gomokit._support.setting import Setting
 from gomokit.agents._agent import Roster, ask
-from gomokit.agents._evaluator import answers
+from gomokit.agents._evaluator import answers, in_core
 
 # The setting that holds them, with an entry for each player that lives in Python.
 ANSWERS = "player answers"
 
 # Rows of numbers for some positions, and then how much each column varied between tries. `None` is
-# for a player that cannot be known so: a program, or an agent that moves at random.
+# for a player that is not known so: a program, an agent that moves at random, or the built-in
+# network, whose weights have a digest.
 _Answers: TypeAlias = list[list[float]] | None
 
 _STONES, _TRIES = [1, 2, 5, 6], 4
@@ -31,7 +32,9 @@ def answers_of(roster: Roster, parallel: int, asks_agents: bool) -> list[_Answer
     boards = _positions(roster.setting)
     found: list[_Answers] = []
     for agent, _, is_program in roster.hosts:
-        if hasattr(agent, "evaluator"):
+        if hasattr(agent, "evaluator") and in_core(agent.evaluator):
+            found.append(None)
+        elif hasattr(agent, "evaluator"):
             tries = [_evaluations(agent, boards[: len(_STONES)], parallel) for _ in range(_TRIES)]
             rows = np.vstack([tries[0], np.ptp(tries, axis=0).max(0)])
             found.append(rows.round(6).tolist())

@@ -42,6 +42,7 @@ def count(data: Dataset) -> Resignations:
         rows = np.flatnonzero((batch.game % PLAYED_OUT == 0) & (batch.value <= threshold))
         games, firsts = np.unique(batch.game[rows], return_index=True)
         outcomes = batch.outcome[rows[firsts]][games != last_counted]
+        outcomes = outcomes[~np.isnan(outcomes)]
         due, wrong = due + len(outcomes), wrong + int((outcomes > -1).sum())
         last_counted = games.max(initial=last_counted)
     return Resignations(due, wrong)

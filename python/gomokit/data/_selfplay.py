@@ -27,6 +27,7 @@ class Job:
     seed: int
     resign: float | None
     max_moves: int | None
+    max_new_moves: int | None = None
     played_out: int = PLAYED_OUT
     # What the headers of its shards say: their settings, and how much the call is to make.
     settings: dict[str, Any] = field(default_factory=dict)
@@ -40,6 +41,8 @@ class Job:
             opening = f"list of {len(listed)}, {digest[:16]}"
         settings = {**self.setting._asdict(), "seed": self.seed, "opening": opening}
         settings |= {"resign": self.resign, "max_moves": self.max_moves}
+        if self.max_new_moves is not None:
+            settings["max_new_moves"] = self.max_new_moves
         return settings | described(self.player)
 
     def play(

@@ -1,7 +1,7 @@
 //! The engine as either player of an opening rule.
 
 use super::{Engine, move_seed};
-use crate::eval::evaluate_with;
+use crate::eval::evaluate;
 use crate::game::opening_rules::{Action, Alternative, OpeningGame, Step, equivalent_points};
 use crate::game::{Board, Color};
 use crate::grid::{Bits, Point};
@@ -112,7 +112,7 @@ impl OpeningPlayer<'_> {
 
     fn static_value(&self, board: &Board) -> f32 {
         let network = self.engine.request(board.rule()).network;
-        evaluate_with(board.position(), network).expect("one colour at most has won")
+        evaluate(board.position(), network).expect("one colour at most has won")
     }
 }
 

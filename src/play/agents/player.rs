@@ -99,6 +99,7 @@ impl Player {
     pub fn check(&self, rule: Rule) -> Result<(), InvalidInput> {
         match &self.kind {
             Kind::Engine(engine) => engine.check(rule),
+            Kind::Tree(_, evaluator) => evaluator.network(rule).map(drop),
             Kind::Pool(members) => members.iter().try_for_each(|(one, _)| one.check(rule)),
             _ => Ok(()),
         }
@@ -113,9 +114,10 @@ impl Player {
                 heuristic.choose(board, &mut seeded(seed)).expect("the game goes on")
             }
             Kind::Engine(engine) => engine.play(board, seed, interrupted),
-            Kind::Tree(options, _) => {
+            Kind::Tree(options, evaluator) => {
+                let network = evaluator.network(board.rule()).expect("the rule was checked");
                 let mut tree = Tree::new(board.clone(), options, seed, None);
-                tree.search_natively(interrupted);
+                tree.search_natively(network, interrupted);
                 tree.conclude(&mut vec![0.0; board.size().area()]).0
             }
             Kind::Pool(_) | Kind::Hosted(_) => unreachable!("the host moves for this player"),
@@ -140,6 +142,6 @@ impl Player {
         }
         let point = self.play(board, game, interrupted);
         policy[point.index()] = 1.0;
-        (point, evaluate(board.position()).expect("the game goes on"))
+        (point, evaluate(board.position(), None).expect("the game goes on"))
     }
 }

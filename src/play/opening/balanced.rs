@@ -90,7 +90,7 @@ fn replayed(setting: Setting, moves: &str) -> Board {
 fn distance_from_level(board: &Board, checks: &Checks) -> f32 {
     for (stage, &(nodes, most)) in checks.iter().enumerate() {
         let value = match nodes {
-            0 => evaluate(board.position()).expect("the game goes on"),
+            0 => evaluate(board.position(), None).expect("the game goes on"),
             _ => analyse(board, Request::DEEPEST, &mut Budget::of_nodes(nodes)).value,
         };
         if value.abs() > most {

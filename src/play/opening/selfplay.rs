@@ -12,7 +12,7 @@ use super::quiet::add_quiet_stone;
 use crate::eval::evaluate;
 use crate::game::{Board, Setting};
 use crate::grid::Symmetry;
-use crate::runtime::{Rng, below, child_seed, lock, seeded};
+use crate::runtime::{Rng, child_seed, lock, seeded, shuffle};
 
 pub const BLOCK_GAMES: u64 = 8;
 /// The first game of a block starts with fewer stones than this.
@@ -64,12 +64,12 @@ fn early(setting: Setting, stones: u64, rng: &mut Rng) -> Board {
 
 fn level_starts(setting: Setting, rng: &mut Rng) -> Vec<Board> {
     let (wanted, mut starts) = (BLOCK_GAMES as usize - 1, Vec::new());
-    let value = |board: &Board| evaluate(board.position()).expect("the game goes on");
+    let value = |board: &Board| evaluate(board.position(), None).expect("the game goes on");
     while starts.len() < wanted {
         let found = balanced::find(setting, Purpose::Training, &QUICK, rng);
         let mut shifts: Vec<_> =
             (-REACH..=REACH).flat_map(|row| (-REACH..=REACH).map(move |col| (row, col))).collect();
-        (1..shifts.len()).for_each(|last| shifts.swap(last, below(rng, last + 1)));
+        shuffle(&mut shifts, rng);
         let (level, first) = (value(&found), starts.len());
         starts.push(found);
         // A proven draw does not hold elsewhere on the board.

@@ -31,7 +31,7 @@ impl Group {
     /// How many positions it asks about, or else how many games it has.
     pub fn rows(&self) -> usize {
         match &self.request {
-            Some((_, Some(leaves))) => self.len().max(leaves.planes().dim().0),
+            Some((_, Some(leaves))) => self.len().max(leaves.shape[0]),
             _ => self.len(),
         }
     }
@@ -83,9 +83,9 @@ impl Group {
             return Ok(());
         };
         let mut leaves = None;
-        if let Kind::Tree(_, Evaluator::Hosted { planes, .. }) = kind {
+        if let Kind::Tree(_, Evaluator::Hosted { format, .. }) = kind {
             let trees = waiting(host).filter_map(Slot::tree);
-            leaves = Some(LeafBatch::of(trees, planes, size, &run.buffers, run.workers)?);
+            leaves = Some(LeafBatch::of(trees, format, size, &run.buffers, run.workers)?);
         }
         self.request = Some((host, leaves));
         Ok(())

@@ -31,7 +31,8 @@ const MOST_UNTAKEN: usize = 4096;
 const HEAD_START: Duration = Duration::from_micros(200);
 
 pub enum Fixtures {
-    /// The games of these numbers, each from an opening that its number and `seed` decide.
+    /// The games of these numbers, each from an opening that its number and `seed` decide. Listed
+    /// openings are taken in turn.
     Drawn { numbers: Vec<Range<u64>>, opening: Opening, seed: u64 },
     /// Each game's start and seed.
     Listed(Vec<(Arc<Board>, u64)>),
@@ -54,6 +55,8 @@ pub struct Endings {
     /// The games whose number is a multiple of this are played out.
     pub played_out: u64,
     pub max_moves: Option<usize>,
+    /// A game is left unfinished after so many moves beyond its opening.
+    pub max_new_moves: Option<usize>,
 }
 
 /// What a series needs from outside. Only `take` and `is_interrupted` are called from other

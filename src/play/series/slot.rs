@@ -16,6 +16,8 @@ pub struct Finished {
     pub board: Board,
     /// `None` for a draw. A game that was cut short may have one that its board does not show.
     pub winner: Option<Color>,
+    /// Whether it was broken off, so that nobody knows its result.
+    pub is_unfinished: bool,
     /// Why the mover lost without a move.
     pub fault: Option<String>,
     pub labels: Labels,
@@ -38,6 +40,7 @@ pub struct Slot {
 struct Game {
     record: Finished,
     seed: u64,
+    opening_length: usize,
     stage: Stage,
     /// The mover's search, or else the last one.
     tree: Option<Tree>,
@@ -127,6 +130,9 @@ impl Game {
             Fixtures::Drawn { opening: Opening::Balanced(_), seed, .. } => {
                 (run.openings.get(series.setting, *seed, number), child_seed(*seed, number))
             }
+            Fixtures::Drawn { opening: Opening::Listed(boards), seed, .. } => {
+                (boards[(number % boards.len() as u64) as usize].clone(), child_seed(*seed, number))
+            }
             Fixtures::Drawn { opening, seed, .. } => {
                 let (mut board, seed) = (series.setting.empty_board(), child_seed(*seed, number));
                 opening.set_up(&mut board, &mut seeded(seed));
@@ -137,9 +143,18 @@ impl Game {
                 (Board::clone(board), *seed)
             }
         };
+        let (opening_length, labels) = (board.moves().len(), Labels::default());
         let record =
-            Finished { number, board, winner: None, fault: None, labels: Labels::default() };
-        Self { record, seed, stage: Stage::Open, tree: None, memory: None, proven: None }
+            Finished { number, board, winner: None, is_unfinished: false, fault: None, labels };
+        Self {
+            record,
+            seed,
+            opening_length,
+            stage: Stage::Open,
+            tree: None,
+            memory: None,
+            proven: None,
+        }
     }
 
     fn advance(&mut self, run: &Run<'_>, answers: &Evaluations, room: usize) {
@@ -177,8 +192,9 @@ impl Game {
             Kind::Tree(options, evaluator) => {
                 let seed = move_seed(player.seed, self.seed, board);
                 let mut tree = Tree::new(board.clone(), options, seed, self.tree.take());
-                if let Evaluator::Network = evaluator {
-                    tree.search_natively(is_stopped);
+                if let Evaluator::Network(_) = evaluator {
+                    let network = evaluator.network(board.rule()).expect("the rule was checked");
+                    tree.search_natively(network, is_stopped);
                     if is_stopped() {
                         return false;
                     }
@@ -221,7 +237,8 @@ impl Game {
         let (board, mover) = (&self.record.board, self.record.board.turn().color);
         let keeps_the_win = || {
             let after = board.after(point);
-            evaluate(after.position()) == Ok((mover.sign() * after.turn().color.sign()).into())
+            evaluate(after.position(), None)
+                == Ok((mover.sign() * after.turn().color.sign()).into())
         };
         self.proven = match value {
             -1.0 => Some(!mover),
@@ -231,13 +248,13 @@ impl Game {
     }
 
     fn play(&mut self, series: &Series, point: Point, label: Option<(&[f32], f32)>) {
-        let Finished { number, board, winner, labels, .. } = &mut self.record;
+        let Finished { number, board, winner, is_unfinished, labels, .. } = &mut self.record;
         let (mover, label) = (board.turn().color, label.filter(|_| series.players.len() == 1));
         if let Some((policy, value)) = label {
             labels.push(board.moves().len(), value, policy);
         }
         board.play(point).expect("the move is legal");
-        let Endings { resign, played_out, max_moves } = series.endings;
+        let Endings { resign, played_out, max_moves, max_new_moves } = series.endings;
         let is_hopeless = label.zip(resign).is_some_and(|((_, value), most)| value <= most);
         let resigns = is_hopeless && !board.is_over() && !number.is_multiple_of(played_out);
         *winner = match board.is_over() {
@@ -246,6 +263,9 @@ impl Game {
             false => self.proven,
         };
         let is_long = max_moves.is_some_and(|most| board.moves().len() >= most);
-        self.stage = if board.is_over() || resigns || is_long { Stage::Ended } else { Stage::Open };
+        let has_ended = board.is_over() || resigns || is_long;
+        let is_broken_off = max_new_moves == Some(board.moves().len() - self.opening_length);
+        *is_unfinished = is_broken_off && !has_ended && winner.is_none();
+        self.stage = if has_ended || is_broken_off { Stage::Ended } else { Stage::Open };
     }
 }

@@ -18,7 +18,7 @@ use crate::solve::Vcf;
 /// The score of a win on the board. Each stone until then takes one off.
 pub const WIN: i32 = 30_000;
 /// Roughly what a node takes, to size the table for a time limit.
-pub const NANOS_PER_NODE: u64 = 300;
+pub const NANOS_PER_NODE: u64 = 500;
 const MOST_PLIES: usize = 120;
 
 pub struct Search<'a, 'b> {
@@ -37,13 +37,13 @@ pub struct Search<'a, 'b> {
 }
 
 /// A position that the rules and the table have not settled.
-struct Node<'a> {
+struct Node {
     forcing: Forcing,
     key: u64,
     known: Option<Entry>,
     /// The network's score, unless the mover must block; and its summary, if it had to be asked.
     guess: i32,
-    summary: Option<Summary<'a>>,
+    summary: Option<Summary>,
     depth: i32,
     /// Whether its exact score and its line are wanted.
     is_main: bool,
@@ -74,13 +74,13 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     pub fn static_score(&mut self) -> i32 {
-        self.evaluation.score().0
+        self.evaluation.judge().score()
     }
 
     /// `points`, the most promising first.
     pub fn ordered(&mut self, points: Bits) -> Vec<Point> {
         let mut logits = Vec::new();
-        self.evaluation.score_and_policy(&points, &mut logits);
+        self.evaluation.judge_moves(&points, &mut logits);
         logits.sort_unstable_by_key(|&(logit, point)| (-logit, point));
         logits.into_iter().map(|(_, point)| point).collect()
     }
@@ -139,11 +139,10 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         let mut node = Node { forcing, key, known, guess: 0, summary: None, depth, is_main };
         if !is_forced {
-            node.guess = known.map(|entry| entry.guess).unwrap_or_else(|| {
-                let (guess, summary) = self.evaluation.score();
-                node.summary = Some(summary);
-                guess
-            });
+            node.guess = match known {
+                Some(entry) => entry.guess,
+                None => node.summary.insert(self.evaluation.judge()).score(),
+            };
             if let Some(score) = self.shortcut(&node, beta) {
                 return score;
             }

@@ -20,11 +20,11 @@ struct Untried {
     is_whole: bool,
 }
 
-impl<'a> Search<'a, '_> {
+impl Search<'_, '_> {
     /// The best score, and its move if that raised `alpha`.
     pub(super) fn try_moves(
         &mut self,
-        node: &Node<'a>,
+        node: &Node,
         mut alpha: i32,
         beta: i32,
     ) -> (i32, Option<Point>) {
@@ -88,7 +88,7 @@ impl<'a> Search<'a, '_> {
     #[inline(always)]
     fn next_move(
         &mut self,
-        node: &Node<'a>,
+        node: &Node,
         untried: &mut Untried,
         tried: i32,
         is_losing: bool,
@@ -113,7 +113,7 @@ impl<'a> Search<'a, '_> {
                     (untried.others, untried.is_whole) = (threes, false);
                 }
             }
-            let summary = node.summary.unwrap_or_else(|| self.evaluation.score().1);
+            let summary = node.summary.unwrap_or_else(|| self.evaluation.judge());
             self.order.list(&mut self.evaluation, &summary, &untried.others)
         });
         self.order

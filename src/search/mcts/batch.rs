@@ -1,23 +1,37 @@
 //! What goes to the evaluator, and what comes back.
 
-use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 
-use ndarray::{Array1, Array2, ArrayView4, ArrayViewMut4, Axis};
+use ndarray::{Array1, Array2};
 
 use super::tree::{Leaf, Tree};
+use crate::grid::cells::Cell;
 use crate::grid::{Size, with_simd};
 use crate::patterns::Planes;
 use crate::runtime::{InvalidInput, OutOfMemory, Workers, lock};
 
+/// How the evaluator wants its leaves.
+#[derive(Clone)]
+pub struct LeafFormat {
+    pub planes: Planes,
+    /// Bytes are a quarter of what floats are to write and to send to a device.
+    pub as_bytes: bool,
+}
+
+/// Longer than the planes in them, if they were used for more before.
+pub enum Cells {
+    Bytes(Vec<u8>),
+    Floats(Vec<f32>),
+}
+
 /// The memory of batches that have been dropped. Fresh pages are many times slower to write.
 #[derive(Clone, Default)]
-pub struct Buffers(Arc<Mutex<Vec<Vec<f32>>>>);
+pub struct Buffers(Arc<Mutex<Vec<Cells>>>);
 
 /// The planes of some leaves. The evaluator may keep them as long as it likes.
 pub struct LeafBatch {
-    cells: Vec<f32>,
-    shape: [usize; 4],
+    pub cells: Cells,
+    pub shape: [usize; 4],
     home: Buffers,
 }
 
@@ -32,41 +46,54 @@ impl LeafBatch {
     /// The leaves of `trees`, in order.
     pub fn of<'a>(
         trees: impl Iterator<Item = &'a Tree>,
-        planes: &Planes,
+        LeafFormat { planes, as_bytes }: &LeafFormat,
         size: Size,
         home: &Buffers,
         workers: &Workers,
     ) -> Result<Self, OutOfMemory> {
         let leaves: Vec<&Leaf> = trees.flat_map(Tree::leaves).collect();
-        let shape = [leaves.len(), planes.count(), size.side(), size.side()];
-        let (mut cells, len) =
-            (lock(&home.0).pop().unwrap_or_default(), shape.iter().product::<usize>());
-        if cells.len() < len {
-            cells.try_reserve_exact(len - cells.len()).map_err(|_| OutOfMemory)?;
-            cells.resize(len, 0.0);
-        }
-        let mut batch = ArrayViewMut4::from_shape(shape, &mut cells[..len]).expect("there is room");
-        let workers = workers.for_work(leaves.len(), planes.nanos::<f32>(size));
-        let rows = batch.axis_chunks_iter_mut(Axis(0), workers.piece_len());
-        let write = |(leaves, rows): (&[&Leaf], ArrayViewMut4<'_, f32>)| {
-            let rows = rows.into_slice().expect("the rows are in order");
-            for (leaf, row) in leaves.iter().zip(rows.chunks_mut(planes.count() * size.area())) {
-                leaf.seen(|board| planes.write(board.position(), row));
-            }
-            Ok::<_, Infallible>(())
+        let fits = |cells: &Cells| matches!(cells, Cells::Bytes(_)) == *as_bytes;
+        let mut cells = match lock(&home.0).extract_if(.., |cells| fits(cells)).next() {
+            Some(cells) => cells,
+            None if *as_bytes => Cells::Bytes(Vec::new()),
+            None => Cells::Floats(Vec::new()),
         };
-        let Ok(()) = workers.run(leaves.chunks(workers.piece_len()).zip(rows), write, || Ok(()));
+        match &mut cells {
+            Cells::Bytes(cells) => write(&leaves, planes, size, workers, cells)?,
+            Cells::Floats(cells) => write(&leaves, planes, size, workers, cells)?,
+        }
+        let shape = [leaves.len(), planes.count(), size.side(), size.side()];
         Ok(Self { cells, shape, home: home.clone() })
     }
+}
 
-    pub fn planes(&self) -> ArrayView4<'_, f32> {
-        ArrayView4::from_shape(self.shape, &self.cells).expect("there is room")
+fn write<T: Cell>(
+    leaves: &[&Leaf],
+    planes: &Planes,
+    size: Size,
+    workers: &Workers,
+    cells: &mut Vec<T>,
+) -> Result<(), OutOfMemory> {
+    let width = planes.count() * size.area();
+    if let Some(lacking) = (leaves.len() * width).checked_sub(cells.len()) {
+        cells.try_reserve_exact(lacking).map_err(|_| OutOfMemory)?;
+        cells.resize(leaves.len() * width, T::from_byte(0));
     }
+    let workers = workers.for_work(leaves.len(), planes.nanos::<T>(size));
+    let pieces =
+        leaves.chunks(workers.piece_len()).zip(cells.chunks_mut(workers.piece_len() * width));
+    let write = |(leaves, rows): (&[&Leaf], &mut [T])| {
+        for (leaf, row) in leaves.iter().zip(rows.chunks_mut(width)) {
+            leaf.seen(|board| planes.write(board.position(), row));
+        }
+        Ok(())
+    };
+    workers.run(pieces, write, || Ok(()))
 }
 
 impl Drop for LeafBatch {
     fn drop(&mut self) {
-        lock(&self.home.0).push(std::mem::take(&mut self.cells));
+        lock(&self.home.0).push(std::mem::replace(&mut self.cells, Cells::Bytes(Vec::new())));
     }
 }
 

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use ndarray::{Array1, Array2, ArrayViewMut1};
 
-use super::batch::{Buffers, Evaluations, LeafBatch};
+use super::batch::{Buffers, Evaluations, LeafBatch, LeafFormat};
 use super::evaluator::Evaluator;
 use super::tree::{MoveRows, Options, Tree};
 use crate::game::Board;
 use crate::grid::Size;
-use crate::patterns::Planes;
 use crate::runtime::{InvalidInput, OutOfMemory, Workers};
 
 const LEAVES_IN_A_TURN: usize = 16;
@@ -69,10 +68,10 @@ impl Forest {
 
         let growth = Growth { request, workers, start };
         match request.evaluator {
-            Evaluator::Hosted { planes, .. } => {
-                growth.with_host(&mut trees, planes, &self.buffers, evaluate, poll)?
+            Evaluator::Hosted { format, .. } => {
+                growth.with_host(&mut trees, format, &self.buffers, evaluate, poll)?
             }
-            Evaluator::Network => growth.natively(&mut trees, poll)?,
+            Evaluator::Network(_) => growth.natively(&mut trees, poll)?,
         }
         let findings = Findings::of(&mut trees, request.size);
         self.trees = trees;
@@ -91,7 +90,7 @@ impl Growth<'_> {
     fn with_host<E: From<OutOfMemory> + Send>(
         &self,
         trees: &mut [Tree],
-        planes: &Planes,
+        format: &LeafFormat,
         buffers: &Buffers,
         mut evaluate: impl FnMut(LeafBatch) -> Result<Evaluations, E>,
         poll: impl Fn() -> Result<(), E>,
@@ -122,7 +121,7 @@ impl Growth<'_> {
                 return Ok(());
             }
             let waiting = growing.iter().map(|(tree, _)| &**tree);
-            answers = evaluate(LeafBatch::of(waiting, planes, request.size, buffers, workers)?)?;
+            answers = evaluate(LeafBatch::of(waiting, format, request.size, buffers, workers)?)?;
         }
     }
 
@@ -134,12 +133,14 @@ impl Growth<'_> {
     }
 
     /// The trees take short turns, so that they share the time and Ctrl-C is seen.
-    fn natively<E: Send>(
+    fn natively<E: From<InvalidInput> + Send>(
         &self,
         trees: &mut [Tree],
         poll: impl Fn() -> Result<(), E>,
     ) -> Result<(), E> {
         let Self { request, workers, .. } = self;
+        let Some((board, _)) = request.boards.first() else { return Ok(()) };
+        let network = request.evaluator.network(board.rule())?;
         let rounds = LEAVES_IN_A_TURN.div_ceil(request.options.leaves);
         let nanos = rounds * request.options.leaves * request.evaluator.leaf_nanos(request.size);
         let mut growing: Vec<&mut Tree> = trees.iter_mut().collect();
@@ -147,16 +148,14 @@ impl Growth<'_> {
             let grow = |trees: &mut [&mut Tree]| {
                 for tree in trees {
                     tree.note_time(self.share_of_time());
-                    for _ in 0..rounds {
-                        tree.evaluate_natively();
-                        tree.advance();
-                    }
+                    let mut left = 0..rounds;
+                    tree.search_natively(network, || left.next().is_none());
                 }
                 Ok(())
             };
             let team = workers.for_work(growing.len(), nanos);
             team.run(growing.chunks_mut(team.piece_len()), grow, &poll)?;
-            growing.retain(|tree| !tree.leaves().is_empty());
+            growing.retain(|tree| !tree.is_done());
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ mod priors;
 mod puct;
 mod tree;
 
-pub use batch::{Buffers, Evaluations, LeafBatch};
+pub use batch::{Buffers, Cells, Evaluations, LeafBatch, LeafFormat};
 pub use evaluator::Evaluator;
 pub use forest::{Forest, Request};
 pub use gumbel::Gumbel;

@@ -2,6 +2,7 @@
 //! of many trees at once.
 
 mod conclusion;
+mod native;
 
 use std::mem::take;
 use std::sync::Arc;
@@ -12,7 +13,6 @@ use super::gumbel::{Gumbel, Halving};
 use super::logits::LogitStore;
 use super::node::{Node, Prospect};
 use super::puct::Puct;
-use crate::eval::logits_and_value;
 use crate::game::Board;
 use crate::grid::{Bits, Point, Symmetry};
 use crate::runtime::{Rng, seeded};
@@ -218,28 +218,6 @@ impl Tree {
         }
     }
 
-    /// The whole search with the built-in network, or as much as was done when `interrupted`.
-    pub fn search_natively(&mut self, interrupted: &dyn Fn() -> bool) {
-        while !(self.is_done() || self.root.is_some() && interrupted()) {
-            self.advance();
-            self.evaluate_natively();
-        }
-    }
-
-    /// Evaluates the leaves with the built-in network. The rule must have shapes.
-    pub fn evaluate_natively(&mut self) {
-        let (count, area) = (self.leaves().len(), self.board.size().area());
-        let mut logits = vec![0.0; count * area];
-        let answer = |(leaf, logits): (&Leaf, &mut [f32])| {
-            logits_and_value(leaf.board.position(), &leaf.open, logits)
-        };
-        // The network is symmetric, so a leaf's view would change nothing.
-        self.leaves.iter_mut().for_each(|leaf| leaf.view = Symmetry::IDENTITY);
-        let values: Vec<f32> =
-            self.leaves().iter().zip(logits.chunks_mut(area)).map(answer).collect();
-        self.back_up(logits.chunks(area).zip(values));
-    }
-
     /// Takes the evaluator's logits and value for each of the leaves, as it was seen.
     pub fn back_up<'a>(&mut self, answers: impl Iterator<Item = (&'a [f32], f32)>) {
         let (waiting, ahead) = (take(&mut self.waiting), take(&mut self.ahead));
@@ -255,7 +233,7 @@ impl Tree {
     }
 
     /// Whether no more simulations will be begun.
-    fn is_done(&self) -> bool {
+    pub fn is_done(&self) -> bool {
         self.root.as_ref().is_some_and(|root| root.proven.is_some() || self.simulations_left == 0)
     }
 

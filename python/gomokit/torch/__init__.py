@@ -1,4 +1,4 @@
-"""A small policy-value network, and any such module as an evaluator. Needs `gomokit[torch]`."""
+"""Two policy-value networks, and any such module as an evaluator. Needs `gomokit[torch]`."""
 
 from __future__ import annotations
 
@@ -17,10 +17,12 @@ with needs("torch"):
     import torch
     from torch import Tensor, nn
 
+from gomokit.torch._line_network import LineNetwork
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-__all__ = ["Evaluator", "Network"]
+__all__ = ["Evaluator", "LineNetwork", "Network"]
 
 # On a CPU, a batch goes through in parts of about so many points, whose features stay in the cache.
 _CPU_POINTS = 2**14
@@ -82,7 +84,8 @@ class Evaluator:
 
     It runs on the module's own device and dtype with its current weights, in evaluation mode and
     without gradients; the module is left in the mode it was in. Values may be `(B,)` or `(B, 1)`,
-    and further heads are dropped. `MCTS` and `Policy` wrap a bare module in this by themselves.
+    and further heads are dropped. `MCTS` and `Policy` wrap a bare module in this by themselves,
+    and give it planes of bytes, which are widened once they are on the device.
     """
 
     def __init__(self, module: nn.Module) -> None:
@@ -91,13 +94,14 @@ class Evaluator:
         self.module = module
 
     def __call__(
-        self, planes: NDArray[np.float32]
+        self, planes: NDArray[np.float32] | NDArray[np.uint8]
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         inputs, weight = torch.as_tensor(planes), next(self.module.parameters(), None)
-        inputs = inputs if weight is None else inputs.to(weight)
+        device, dtype = ("cpu", torch.float32) if weight is None else (weight.device, weight.dtype)
+        inputs = inputs.to(device)
         rows = max(1, _CPU_POINTS // planes.shape[-1] ** 2) if inputs.is_cpu else len(inputs)
         with exclusively(self.module), _evaluating(self.module), torch.no_grad():
-            parts = [heads(self.module(part)) for part in inputs.split(rows)]
+            parts = [heads(self.module(part.to(dtype))) for part in inputs.split(rows)]
         logits, values = (torch.cat(head).float() for head in zip(*parts, strict=True))
         values = values.squeeze(1) if values.ndim == 2 else values
         return logits.numpy(force=True), values.numpy(force=True)

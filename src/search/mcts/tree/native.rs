@@ -1,0 +1,39 @@
+//! Searching with the built-in network, which needs no batches.
+
+use super::{Leaf, Tree};
+use crate::eval::{Evaluation, Network, forced_result, logits_and_value};
+use crate::grid::Symmetry;
+
+impl Tree {
+    /// Searches until it is done, or else has a root and should `pause`. Only a rule without shapes
+    /// has no `network`.
+    pub fn search_natively(&mut self, network: Option<&Network>, mut pause: impl FnMut() -> bool) {
+        let (area, tactics) = (self.board.size().area(), self.options.tactics);
+        let mut evaluation = network.map(|network| Evaluation::new(self.board.position(), network));
+        let (mut logits, mut values) = (Vec::new(), Vec::new());
+        while !(self.is_done() || self.root.is_some() && pause()) {
+            self.advance();
+            logits.resize(self.waiting * area, 0.0);
+            for (leaf, logits) in self.leaves.iter_mut().zip(logits.chunks_mut(area)) {
+                // The network is symmetric, so a leaf's view would change nothing.
+                leaf.view = Symmetry::IDENTITY;
+                values.push(match &mut evaluation {
+                    Some(evaluation) => leaf.judge(evaluation, tactics, logits),
+                    None => logits_and_value(leaf.board.position(), None, &leaf.open, logits),
+                });
+            }
+            self.back_up(logits.chunks(area).zip(values.drain(..)));
+        }
+    }
+}
+
+impl Leaf {
+    /// Writes its logits, and returns its value. `root` is left as it was.
+    fn judge(&self, root: &mut Evaluation, tactics: bool, logits: &mut [f32]) -> f32 {
+        self.path.iter().for_each(|&point| root.play(point));
+        let summary = root.write_logits(&self.open, logits);
+        self.path.iter().for_each(|_| root.undo());
+        let result = tactics.then(|| forced_result(self.board.position())).flatten();
+        result.unwrap_or_else(|| summary.value())
+    }
+}
