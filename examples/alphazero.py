@@ -2,6 +2,9 @@
 
 python examples/alphazero.py first-run                          # 6x6 four in a row, two minutes
 python examples/alphazero.py renju --rule renju --minutes 60    # the real board
+
+The real boards get the built-in network, which runs in the core. With `--network convolutional`,
+and for rows of three and four, a residual network runs in PyTorch.
 """
 
 import argparse
@@ -11,6 +14,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,17 +23,32 @@ from torch.nn.functional import cross_entropy, mse_loss
 
 import gomokit as gk
 from gomokit.data import Batch
-from gomokit.torch import Network
+from gomokit.torch import LineNetwork, Network
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-# A GPU needs many games at once to be kept busy. A CPU gains more from short rounds.
-ROUND_GAMES = 4096 if DEVICE == "cuda" else 128
-WINDOW_ROUNDS, BATCH, LEARNING_RATE = 8, 128, 2e-3
-REUSE = 3  # How often each position is trained on, on average.
+
+class Recipe(NamedTuple):
+    round_games: int
+    simulations: int
+    batch: int
+    learning_rate: float
+    reuse: float  # How often each position is trained on, on average.
+
+
+DEVICE = (
+    "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+)
+RECIPES = {
+    "line": Recipe(512, 64, 512, 4e-3, 2),
+    # A GPU needs many games at once to be kept busy. A CPU gains more from short rounds.
+    "convolutional": Recipe(128 if DEVICE == "cpu" else 4096, 16, 128, 2e-3, 3),
+}
+WINDOW_ROUNDS = 8
 EXACT_POSITIONS = 500  # On 6x6 four in a row, moves are also judged against perfect play.
 
 
-def learn(network: Network, optimizer: torch.optim.Optimizer, batches: Iterable[Batch]) -> None:
+def learn(
+    network: torch.nn.Module, optimizer: torch.optim.Optimizer, batches: Iterable[Batch]
+) -> None:
     for batch in batches:
         planes, legal, policy, outcome, value = (torch.as_tensor(a, device=DEVICE) for a in batch)
         logits, values = network(planes)
@@ -66,7 +85,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("folder", type=Path, nargs="?", default=Path("alphazero-run"))
     parser.add_argument("--rule", default="four_in_a_row")
     parser.add_argument("--size", type=int)
-    parser.add_argument("--planes", help='"patterns" by default, where the rule has shapes')
+    parser.add_argument("--network", choices=RECIPES)
+    parser.add_argument(
+        "--planes", help='for the convolutional network; by default "patterns", or "stones"'
+    )
     parser.add_argument("--minutes", type=float, default=2, help="in all, without the tests")
     parser.add_argument(
         "--tests", type=int, default=4, help="against greedy; the last is always run"
@@ -81,16 +103,21 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     game = {"rule": options.rule, "size": options.size, "progress": False}
-    planes = options.planes or ("stones" if options.rule.endswith("in_a_row") else "patterns")
     constants = {"value_scale": options.value_scale, "rescale": options.rescale}
-
-    torch.manual_seed(options.seed)
-    network = Network(planes, options.rule).to(DEVICE)
-    optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE)
-    search = partial(gk.MCTS, network, planes=planes, **constants)
     checkpoint, rounds, minutes = options.folder / "checkpoint.pt", 0, 0.0
-    if checkpoint.exists():
-        weights, moments, rounds, minutes = torch.load(checkpoint, DEVICE)
+    saved = torch.load(checkpoint, DEVICE) if checkpoint.exists() else None
+
+    has_shapes = not options.rule.endswith("in_a_row")
+    is_line = "kinds" in saved[0] if saved else has_shapes and not options.planes
+    kind = options.network or ("line" if is_line else "convolutional")
+    planes = options.planes or ("patterns" if has_shapes and kind != "line" else "stones")
+    torch.manual_seed(options.seed)
+    network = LineNetwork(options.rule) if kind == "line" else Network(planes, options.rule)
+    recipe = RECIPES[kind]
+    optimizer = torch.optim.AdamW(network.to(DEVICE).parameters(), recipe.learning_rate, fused=True)
+    search = partial(gk.MCTS, network, planes=planes, candidates=8, **constants)
+    if saved:
+        weights, moments, rounds, minutes = saved
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
 
@@ -98,25 +125,36 @@ def main() -> None:
     solved = solved_positions() if is_solved else None
 
     def test() -> None:
-        player = search(simulations=64, candidates=8)
+        player = search(simulations=64)
         score = gk.arena(player, "greedy", options.test_games, **game).score
-        report = f"{minutes:4.1f} min, {rounds * ROUND_GAMES} games: {score:.1%} against greedy"
+        games = rounds * recipe.round_games
+        report = f"{minutes:4.1f} min, {games} games: {score:.1%} against greedy"
         if solved:
             boards, keeps = solved
             share = keeps[range(len(boards)), player.actions(boards, range(len(boards)))].mean()
             report += f"; keeps the exact value in {share:.1%} of {len(boards)} positions"
         print(report, flush=True)
+        options.folder.mkdir(parents=True, exist_ok=True)
+        torch.save(network.state_dict(), options.folder / f"minute-{minutes:.1f}.pt")
+        if isinstance(network, LineNetwork):  # For `weights=`, which needs no PyTorch.
+            network.save(options.folder / "weights.safetensors")
 
     test()
     while minutes < options.minutes:
         start, seed = time.perf_counter(), 1_000_000 * (options.seed + 1) + rounds
         paths = [options.folder / f"round-{number}" for number in range(rounds + 1)]
-        player = search(simulations=16, candidates=8)
-        new = gk.generate(paths[-1], ROUND_GAMES, player=player, seed=seed, max_moves=120, **game)
+        player = search(simulations=recipe.simulations)
+        new = gk.generate(
+            paths[-1], recipe.round_games, player=player, seed=seed, max_moves=120, **game
+        )
 
-        window = gk.Dataset(paths[-WINDOW_ROUNDS:]).batches(BATCH, planes, augment=True, seed=seed)
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - 0.9 * minutes / options.minutes)
-        learn(network, optimizer, islice(window, REUSE * len(new) // BATCH))
+        window = gk.Dataset(paths[-WINDOW_ROUNDS:]).batches(
+            recipe.batch, planes, augment=True, seed=seed
+        )
+        optimizer.param_groups[0]["lr"] = recipe.learning_rate * (
+            1 - 0.9 * minutes / options.minutes
+        )
+        learn(network, optimizer, islice(window, int(recipe.reuse * len(new) / recipe.batch)))
 
         before, minutes, rounds = minutes, minutes + (time.perf_counter() - start) / 60, rounds + 1
         state = network.state_dict(), optimizer.state_dict(), rounds, minutes
