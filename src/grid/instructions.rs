@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Level, Simd};
 
+use super::Size;
 use crate::runtime::{InvalidInput, by_name};
 
 /// The best first.
@@ -48,6 +49,18 @@ impl Instructions {
     #[inline(always)]
     pub fn chosen() -> Self {
         *CHOSEN
+    }
+
+    /// Few people play on the largest boards, so they have no kernels for AVX-512.
+    #[inline(always)]
+    pub fn for_size(size: Size) -> Self {
+        match (Self::chosen(), size.area()) {
+            #[cfg(target_arch = "x86_64")]
+            (Self::Avx512(simd), 513..) => {
+                simd.level().as_avx2().map_or(Self::Baseline, Self::Avx2)
+            }
+            (chosen, _) => chosen,
+        }
     }
 
     /// The best that the processor has, unless the variable `GOMOKIT_SIMD` caps it.
@@ -122,33 +135,29 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
-/// Evaluates `$wide` with AVX2, AVX-512 or NEON and `$baseline` without them, with `$simd` bound to
-/// the instructions.
-macro_rules! dispatch {
-    ($simd:ident => $wide:expr, $baseline:expr) => {{
-        use $crate::grid::instructions::{Instructions, baseline, is_compiled};
-        match Instructions::chosen() {
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512($simd) if const { is_compiled("avx512") } => $wide,
-            #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2($simd) if const { is_compiled("avx2") } => $wide,
-            #[cfg(target_arch = "aarch64")]
-            Instructions::Neon($simd) if const { is_compiled("neon") } => $wide,
-            _ if const { is_compiled("baseline") } => {
-                let $simd = baseline();
-                $baseline
-            }
-            _ => unreachable!("this processor cannot run this development build"),
-        }
-    }};
-}
-pub(crate) use dispatch;
-
 /// Evaluates `$kernel` with `$simd` bound to this processor's instructions.
 macro_rules! with_simd {
     ($simd:ident => $kernel:expr) => {{
-        use $crate::grid::instructions::{dispatch, vectorized};
-        dispatch!($simd => vectorized!($simd, $kernel), vectorized!($simd, $kernel))
+        use $crate::grid::instructions::{Instructions, baseline, is_compiled, vectorized};
+        match Instructions::chosen() {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512($simd) if const { is_compiled("avx512") } => {
+                vectorized!($simd, $kernel)
+            }
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2($simd) if const { is_compiled("avx2") } => {
+                vectorized!($simd, $kernel)
+            }
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon($simd) if const { is_compiled("neon") } => {
+                vectorized!($simd, $kernel)
+            }
+            _ if const { is_compiled("baseline") } => {
+                let $simd = baseline();
+                vectorized!($simd, $kernel)
+            }
+            _ => unreachable!("this processor cannot run this development build"),
+        }
     }};
 }
 pub(crate) use with_simd;
@@ -156,25 +165,45 @@ pub(crate) use with_simd;
 /// Evaluates `$kernel` with `$lanes` bound to the `Lanes` for this processor and `$size`.
 macro_rules! with_lanes {
     ($size:expr, $lanes:ident => $kernel:expr) => {{
+        use $crate::grid::instructions::{Instructions, baseline, is_compiled};
+        use $crate::grid::lanes::Vectors;
         let size = $size;
-        $crate::grid::instructions::dispatch!(
-            simd => match size.area() {
-                _ if size == $crate::grid::Size::USUAL => {
-                    with_lanes!(@run simd, size, 1, true, $lanes => $kernel)
-                }
-                ..=256 => with_lanes!(@run simd, size, 1, false, $lanes => $kernel),
-                257..=512 => with_lanes!(@run simd, size, 2, false, $lanes => $kernel),
-                _ => with_lanes!(@run simd, size, 3, false, $lanes => $kernel),
-            },
-            // Few processors run the baseline, so it is compiled for two widths only.
-            match size.area() {
-                ..=256 => with_lanes!(@run simd, size, 1, false, $lanes => $kernel),
-                _ => with_lanes!(@run simd, size, 3, false, $lanes => $kernel),
+        match Instructions::for_size(size) {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512(simd) if const { is_compiled("avx512") } => {
+                with_lanes!(@up_to_512 simd, size, $lanes => $kernel)
             }
-        )
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2(simd) if const { is_compiled("avx2") } => {
+                with_lanes!(@any_size simd, size, $lanes => $kernel)
+            }
+            #[cfg(target_arch = "aarch64")]
+            Instructions::Neon(simd) if const { is_compiled("neon") } => {
+                with_lanes!(@any_size simd, size, $lanes => $kernel)
+            }
+            _ if const { is_compiled("baseline") } && size.area() <= 256 => {
+                with_lanes!(@run Vectors::<_, 1, false>(baseline(), size), $lanes => $kernel)
+            }
+            _ => with_lanes!(@run $crate::grid::portable::Portable(baseline(), size), $lanes => $kernel),
+        }
     }};
-    (@run $simd:expr, $size:ident, $vectors:literal, $usual:literal, $lanes:ident => $kernel:expr) => {{
-        let $lanes = $crate::grid::lanes::Vectors::<_, $vectors, $usual>($simd, $size);
+    (@any_size $simd:ident, $size:ident, $lanes:ident => $kernel:expr) => {
+        match $size.area() {
+            ..=512 => with_lanes!(@up_to_512 $simd, $size, $lanes => $kernel),
+            _ => with_lanes!(@run Vectors::<_, 3, false>($simd, $size), $lanes => $kernel),
+        }
+    };
+    (@up_to_512 $simd:ident, $size:ident, $lanes:ident => $kernel:expr) => {
+        match $size.area() {
+            _ if $size == $crate::grid::Size::USUAL => {
+                with_lanes!(@run Vectors::<_, 1, true>($simd, $size), $lanes => $kernel)
+            }
+            ..=256 => with_lanes!(@run Vectors::<_, 1, false>($simd, $size), $lanes => $kernel),
+            _ => with_lanes!(@run Vectors::<_, 2, false>($simd, $size), $lanes => $kernel),
+        }
+    };
+    (@run $made:expr, $lanes:ident => $kernel:expr) => {{
+        let $lanes = $made;
         $crate::grid::instructions::vectorized!($lanes.0, $kernel)
     }};
 }

@@ -9,6 +9,7 @@ pub mod cells;
 pub mod instructions;
 pub mod lanes;
 mod point;
+pub mod portable;
 mod slide;
 mod symmetry;
 
