@@ -8,7 +8,7 @@ use fearless_simd::{i8x64, mask8x64, u8x64};
 
 use super::{Bits, Lanes};
 
-/// An element type of the arrays that are written.
+/// An element type of one byte.
 pub trait Cell: Copy + Send {
     fn from_byte(byte: u8) -> Self;
 }
@@ -26,7 +26,6 @@ macro_rules! cell {
 cell!(u8, |byte| byte);
 cell!(i8, |byte| byte as i8);
 cell!(bool, |byte| byte != 0);
-cell!(f32, |byte| byte.into());
 
 /// Writes 1 for the points of `bits` and 0 for the others.
 #[inline(always)]

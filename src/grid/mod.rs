@@ -6,6 +6,7 @@
 mod axis;
 mod bits;
 pub mod cells;
+pub mod floats;
 pub mod instructions;
 pub mod lanes;
 mod point;

@@ -1,7 +1,8 @@
 //! Feature planes: a position as the mover sees it.
 
 use crate::game::{Board, Color, Position, Rule};
-use crate::grid::cells::{self, Cell};
+use crate::grid::cells;
+use crate::grid::floats::{Destination, PlaneCell};
 use crate::grid::{Lanes, Set, Size, unroll, with_lanes};
 use crate::patterns::shapes::{Combined, DoubleThreat, MOST_SHAPES, Shape};
 use crate::runtime::{InvalidInput, by_name, prefetch};
@@ -184,25 +185,30 @@ impl Planes {
     }
 
     /// How many cells are worth fetching before [`Self::write_in`], which asks for any others.
-    pub fn cells_to_prefetch<T>(&self, size: Size) -> usize {
+    pub fn cells_to_prefetch(&self, size: Size) -> usize {
         let planes = if self.needs_analysis { USUAL.len() } else { self.count() };
-        (planes * size.area()).min(MOST_PREFETCHED / size_of::<T>())
+        (planes * size.area()).min(MOST_PREFETCHED)
     }
 
     /// Writes every cell of `out`, one plane after another.
-    pub fn write<T: Cell>(&self, position: Position<'_>, out: &mut [T]) {
+    pub fn write<T: PlaneCell>(&self, position: Position<'_>, out: &mut [T]) {
+        let write = &mut |_, bytes: &mut [u8]| self.write_bytes(position, bytes);
+        T::write_rows(out, out.len(), Destination::Cache, write);
+    }
+
+    pub fn write_bytes(&self, position: Position<'_>, out: &mut [u8]) {
         with_lanes!(position.stones.size(), lanes => self.write_in(lanes, position, None, out));
     }
 
-    /// [`Self::write`], for a caller that is a kernel already and may have the position's
+    /// [`Self::write_bytes`], for a caller that is a kernel already and may have the position's
     /// `board`, which knows some answers.
     #[inline(always)]
-    pub fn write_in<L: Lanes, T: Cell>(
+    pub fn write_in<L: Lanes>(
         &self,
         lanes: L,
         position: Position<'_>,
         board: Option<&Board>,
-        out: &mut [T],
+        out: &mut [u8],
     ) {
         let mut out = out;
         let mut planes = &self.planes[..];
@@ -244,12 +250,12 @@ impl Planes {
 
 /// Writes the first plane of `out` and returns the others.
 #[inline(always)]
-fn write_plane<'a, L: Lanes, T: Cell>(
+fn write_plane<'a, L: Lanes>(
     lanes: L,
     plane: Plane,
     position: Position<'_>,
-    out: &'a mut [T],
-) -> &'a mut [T] {
+    out: &'a mut [u8],
+) -> &'a mut [u8] {
     let Position { stones, turn, .. } = position;
     let (out, rest) = out.split_at_mut(lanes.size().area());
     match plane {
@@ -264,30 +270,30 @@ fn write_plane<'a, L: Lanes, T: Cell>(
 }
 
 #[inline(always)]
-fn write_move<L: Lanes, T: Cell>(lanes: L, position: Position<'_>, age: usize, out: &mut [T]) {
+fn write_move<L: Lanes>(lanes: L, position: Position<'_>, age: usize, out: &mut [u8]) {
     cells::fill(lanes, 0, out);
     if let Some(index) = position.moves.len().checked_sub(age)
         && let Some(point) = position.moves[index].point()
     {
-        out[point.index()] = T::from_byte(1);
+        out[point.index()] = 1;
     }
 }
 
 /// The sets of the planes that need shapes or the rules, each at its [`Plane::place`]. The memory of
 /// `out` is fetched meanwhile, a little at a time, so that the wait for it is hidden.
 #[inline(always)]
-fn analyse<L: Lanes, T>(
+fn analyse<L: Lanes>(
     lanes: L,
     position: Position<'_>,
     board: Option<&Board>,
-    out: &[T],
+    out: &[u8],
     sets: &mut [[L::Set; SIDE_SETS]; 2],
 ) {
     let Position { stones, rule, turn, .. } = position;
     lanes.outlined(
         #[inline(always)]
         || {
-            let wanted = &out[..out.len().min(MOST_PREFETCHED / size_of::<T>())];
+            let wanted = &out[..out.len().min(MOST_PREFETCHED)];
             let mut parts = wanted.chunks(wanted.len().div_ceil(8));
             for (side, sets) in Side::ALL.into_iter().zip(&mut *sets) {
                 let fetch = || {

@@ -16,7 +16,7 @@ use super::signals::Signals;
 use crate::game::renju::Fouls;
 use crate::game::{Board, Color, Position, Rule, Setting};
 use crate::grid::Size;
-use crate::grid::cells::Cell;
+use crate::grid::floats::PlaneCell;
 use crate::patterns::shapes::{self, Shape};
 use crate::patterns::{Planes, Positions};
 use crate::runtime::{InvalidInput, SEARCH_NANOS, Workers};
@@ -102,7 +102,7 @@ impl Batch {
         Job { cells, nanos: nanos_for_15x15 * self.size.area().div_ceil(256), needs_mover: false }
     }
 
-    fn fill_planes<T: Element + Cell>(
+    fn fill_planes<T: Element + PlaneCell>(
         &self,
         planes: &Planes,
         out: &Bound<'_, PyAny>,
@@ -225,7 +225,7 @@ impl Batch {
 
     fn priors(&self, out: &Bound<'_, PyAny>, weights: Option<&PyWeights>) -> PyResult<()> {
         let network = PyWeights::network(weights, self.rule)?;
-        let job = Job { needs_mover: true, ..self.job(self.size.area(), 5000) };
+        let job = Job { needs_mover: true, ..self.job(self.size.area(), 8000) };
         self.fill(out, job, |position, out| eval::priors(position, network, out))
     }
 

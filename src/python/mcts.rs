@@ -34,16 +34,15 @@ pub fn lend(py: Python<'_>, leaves: LeafBatch) -> PyResult<Array<'_>> {
     })
 }
 
-/// A copy of an evaluator's answer, since it may write the next to the same memory.
+/// A checked copy of an evaluator's answer, since it may write the next to the same memory.
 #[pyclass(name = "Evaluations", module = "gomokit._core")]
 pub struct PyEvaluations(Evaluations);
 
 #[pymethods]
 impl PyEvaluations {
     #[new]
-    fn new(logits: PyReadonlyArray2<'_, f32>, values: PyReadonlyArray1<'_, f32>) -> Self {
-        let logits = logits.as_array().as_standard_layout().into_owned();
-        Self(Evaluations { logits, values: values.as_array().to_owned() })
+    fn new(logits: PyReadonlyArray2<'_, f32>, values: PyReadonlyArray1<'_, f32>) -> PyResult<Self> {
+        Ok(Self(Evaluations::of(logits.as_slice()?, values.as_slice()?)?))
     }
 }
 

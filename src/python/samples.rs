@@ -9,7 +9,7 @@ use super::boards;
 use super::convert::{self, Array};
 use crate::game::{Board, Color, Move, Setting};
 use crate::grid::Symmetry;
-use crate::grid::cells::Cell;
+use crate::grid::floats::PlaneCell;
 use crate::patterns::Planes;
 use crate::play::samples::{Columns, Extra, Games, Labels, Lists, Rows, Sample, write_samples};
 use crate::runtime::InvalidInput;
@@ -249,7 +249,7 @@ fn samples<'py>(
     Ok(fields)
 }
 
-fn write<T: Element + Cell>(
+fn write<T: Element + PlaneCell>(
     samples: &[Sample<'_>],
     planes: &Planes,
     area: usize,

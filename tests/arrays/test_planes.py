@@ -125,3 +125,25 @@ def test_bad_symmetries(k):
     ):
         with pytest.raises((ValueError, TypeError), match=r"k must|integer"):
             attempt()
+
+
+@pytest.mark.parametrize(("planes", "size"), [("stones", 5), ("stones", 15), ("patterns", 26)])
+@pytest.mark.parametrize("count", [1, 7, 700])
+def test_floats_are_the_bytes_in_batches_of_any_size(planes, size, count):
+    game = {"rule": "renju", "size": size, "planes": planes, "opponent": None}
+    envs = [gk.VectorEnv(count, dtype=dtype, **game) for dtype in (np.uint8, np.float32)]
+    for one in envs:
+        one.reset(seed=0)
+    for _ in range(6):
+        actions = envs[0].sample_actions()
+        as_bytes, as_floats = (one.step(actions)[0] for one in envs)
+    np.testing.assert_array_equal(as_floats, as_bytes)
+
+    seen = []
+
+    def evaluator(leaves):
+        seen.append(leaves.copy())
+        return np.zeros((len(leaves), size**2)), np.zeros(len(leaves))
+
+    gk.MCTS(evaluator, 1, planes=planes).search(envs[0].boards)
+    np.testing.assert_array_equal(seen[0], as_bytes)

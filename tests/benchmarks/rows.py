@@ -98,6 +98,11 @@ def middlegames(count=64):
     return [gk.Board.from_array(grid, rule="renju") for grid in chosen]
 
 
+def engine_moves():
+    engine, boards = gk.agents.Engine(4000), middlegames(8)
+    return repeated(lambda: [engine(board) for board in boards], len(boards))
+
+
 def tree_search(method, simulations=200, boards=lambda: [gk.Board()] * 64):
     logits, values, boards = np.zeros((64, 225), np.float32), np.zeros(64, np.float32), boards()
     # The scale shapes the trees, so a release must not search with a default of its own.
@@ -141,6 +146,36 @@ def shaped_steps():
 def self_play(rule, opening, games=128):
     player = gk.MCTS(None, 16)
     return repeated(lambda: gk.generate(None, games, rule, player, opening, progress=False), games)
+
+
+def labelled_positions(games=32):
+    """With the default openings, whose cost is part of it."""
+    player = gk.MCTS(None, 16)
+
+    def workload():
+        start = perf_counter()
+        data = gk.generate(None, games, "renju", player, progress=False)
+        return len(data), perf_counter() - start
+
+    return workload
+
+
+def leaves(planes, games=2048):
+    """Those that self-play sends to an evaluator which takes no time."""
+    logits, values = np.zeros((games, 225), np.float32), np.zeros(games, np.float32)
+    counts = []
+
+    def constant(seen):
+        counts.append(len(seen))
+        return logits[: len(seen)], values[: len(seen)]
+
+    def workload():
+        start, player = perf_counter(), gk.MCTS(constant, 16, planes=planes)
+        counts.clear()
+        gk.generate(None, games, "renju", player, 4, max_moves=24, progress=False)
+        return sum(counts), perf_counter() - start
+
+    return workload
 
 
 def spellings(name, count=BATCH):
@@ -215,6 +250,7 @@ def rows():
         Row("patterns planes, two threads", partial(patterns, 2), "one thread", patterns, 1.6),
         Row("solve, Renju wins by fours", partial(solving, "renju"), *quintet, 4),
         Row("solve, all wins by fours", solving, None, None),
+        Row("Engine, Renju middlegames", engine_moves, None, None),
         Row("MCTS simulations, PUCT", partial(tree_search, "puct"), *mctx, 40),
         Row("MCTS simulations, Gumbel", partial(tree_search, "gumbel"), *mctx, 40),
         Row("MCTS, Renju middlegames", partial(tree_search, "gumbel", 64, middlegames), None, None),
@@ -230,6 +266,9 @@ def rows():
             partial(self_play, "renju", 4),
             0.8,
         ),
+        Row("generate, labelled positions", labelled_positions, None, None),
+        Row("generate, leaves with stones", partial(leaves, "stones"), None, None),
+        Row("generate, leaves with patterns", partial(leaves, "patterns"), None, None),
         *spellings("random"),
         *spellings("greedy"),
         *spellings("engine", 16),

@@ -7,7 +7,7 @@ from time import monotonic, perf_counter
 
 import numpy as np
 
-ROUND_SECONDS = 0.2
+ROUND_SECONDS = 0.1
 
 
 def repeated(call, units):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from gomokit import _core
 from gomokit._support import inputs, weights
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ def takes_bytes(evaluator: object) -> bool:
 def answers(
     evaluator: Evaluator, planes: NDArray[Any], pad: bool = False
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Logits `(B, S*S)` and values `(B,)` as C-order float32. A logit may be minus infinity."""
+    """Logits `(B, S*S)` and values `(B,)` as C-order float32, whose numbers are not checked."""
     count, _, side, _ = planes.shape
     rows = max(_LEAST_PADDED, 1 << (count - 1).bit_length()) if pad else count
     if rows > count:
@@ -81,7 +80,6 @@ def answers(
         shapes: list[tuple[int, ...]] = [(rows, side**2), (rows, side, side), (rows, 1, side, side)]
         logits = _floats("logits", logits, shapes)
         values = _floats("values", values, [(rows,), (rows, 1)])
-    _core.check_answers(logits, values)
     return (logits[:count], values[:count]) if rows > count else (logits, values)
 
 

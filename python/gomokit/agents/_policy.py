@@ -103,6 +103,7 @@ class Policy(LibraryAgent):
         planes = feature_planes(boards, self.planes, dtype, threads=threads)
         with exclusively(self.evaluator):
             logits, values = answers(self.evaluator, planes)
+            _core.check_answers(logits, values)
             return logits.copy(), values.copy()
 
     def _settings(self) -> dict[str, Any]:

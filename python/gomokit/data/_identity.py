@@ -75,6 +75,7 @@ def _evaluations(agent: Any, boards: list[Board], parallel: int) -> list[list[fl
         planes = feature_planes(boards[first : first + parallel], agent.planes, np.float32)
         with exclusively(agent.evaluator):
             logits, values = answers(agent.evaluator, planes, getattr(agent, "pad", False))
+            _core.check_answers(logits, values)
             logits = np.nan_to_num(logits.astype(np.float64), neginf=-1e30)
             mixed = (logits - logits.max(1, keepdims=True)).clip(_LEAST_LOGIT) @ mixtures
             found += np.column_stack([values, mixed]).tolist()

@@ -15,7 +15,7 @@ pub use saved::SavedEpisode;
 
 use crate::game::{Board, IllegalMove, Setting};
 use crate::grid::Point;
-use crate::grid::cells::Cell;
+use crate::grid::floats::PlaneCell;
 use crate::play::agents::Player;
 use crate::play::opening::Opening;
 use crate::runtime::{InvalidInput, OutOfMemory, Rng, Workers, lock, scramble, seeded};
@@ -158,7 +158,7 @@ impl Environment {
 
     /// Does `change` and reports on the games. Returns whether any is forfeited. All changes with
     /// the same number `call` are undone together, and only the first of them may be a step.
-    pub fn advance<T: Cell>(
+    pub fn advance<T: PlaneCell>(
         &mut self,
         call: u64,
         change: Change<'_>,

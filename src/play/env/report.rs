@@ -3,7 +3,7 @@
 use ndarray::{ArrayViewMut2, Axis};
 
 use super::episode::{Episode, Options};
-use crate::grid::cells::Cell;
+use crate::grid::floats::{Destination, PlaneCell};
 use crate::grid::{Lanes, Point, with_lanes};
 use crate::runtime::prefetch;
 
@@ -17,7 +17,16 @@ pub struct Report<'a, T> {
     pub truncated: &'a mut [bool],
 }
 
-impl<T: Cell> Report<'_, T> {
+/// A [`Report`] but for its planes, so that the kernel is compiled for one type of those.
+struct Others<'a> {
+    masks: &'a mut [i8],
+    movers: &'a mut [i8],
+    rewards: &'a mut [f32],
+    terminated: &'a mut [bool],
+    truncated: &'a mut [bool],
+}
+
+impl<T: PlaneCell> Report<'_, T> {
     /// The report cut into pieces of `len` games.
     pub(super) fn pieces(&mut self, len: usize) -> impl Iterator<Item = Report<'_, T>> {
         let planes = self.planes.axis_chunks_iter_mut(Axis(0), len);
@@ -45,15 +54,38 @@ impl<T: Cell> Report<'_, T> {
         restart: &mut dyn FnMut(usize, &mut Episode),
     ) -> bool {
         let Self { planes, masks, movers, rewards, terminated, truncated } = self;
-        let mut planes = planes.into_slice().expect("the rows are in order");
-        let mut masks = masks.into_slice().expect("the rows are in order");
+        let planes = planes.into_slice().expect("the rows are in order");
+        let masks = masks.into_slice().expect("the rows are in order");
         truncated.fill(false);
+        let mut others = Others { masks, movers, rewards, terminated, truncated };
+        let (width, mut any_forfeit) =
+            (options.planes.count() * options.setting.size.area(), false);
+        T::write_rows(planes, width, Destination::Cache, &mut |first, planes| {
+            any_forfeit |= others.fill(options, games, actions, restart, (first, planes));
+        });
+        any_forfeit
+    }
+}
+
+impl Others<'_> {
+    /// [`Report::fill`] for as many games from number `first` on as have `planes`.
+    fn fill(
+        &mut self,
+        options: &Options,
+        games: &mut [Episode],
+        actions: Option<&[Point]>,
+        restart: &mut dyn FnMut(usize, &mut Episode),
+        (first, planes): (usize, &mut [u8]),
+    ) -> bool {
         with_lanes!(options.setting.size, lanes => {
             let area = lanes.size().area();
+            let (mut planes, mut masks) = (planes, &mut self.masks[first * area..]);
+            let (movers, rewards) = (&mut *self.movers, &mut *self.rewards);
+            let (terminated, truncated) = (&mut *self.terminated, &mut *self.truncated);
             let cells = options.planes.count() * area;
-            let prefetched = options.planes.cells_to_prefetch::<T>(lanes.size());
+            let prefetched = options.planes.cells_to_prefetch(lanes.size());
             let mut any_forfeit = false;
-            for index in 0..games.len() {
+            for index in first..first + planes.len() / cells {
                 // A step waits mostly for memory, and the processor does not look far enough ahead.
                 if let Some(soon) = games.get(index + 4) {
                     prefetch(soon.board.moves().as_ptr_range().end, 1);

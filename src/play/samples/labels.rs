@@ -1,12 +1,12 @@
 //! What there is to learn in the positions of one game.
 
-use arrayvec::ArrayVec;
-
 use crate::grid::Size;
 
 const MOST_ACTIONS: usize = 48;
 /// Few distinct shares compress to about a byte each, and they add up without rounding.
 pub(super) const SHARE_STEPS: f64 = 4096.0;
+/// Adding this rounds to a whole number, which `round_ties_even` needs a call for.
+const ROUNDER: f64 = (1_u64 << 52) as f64;
 
 /// A ply, a value and a width for each labelled position, and their policies end to end.
 #[derive(Debug, Default, Clone)]
@@ -26,20 +26,22 @@ impl Labels {
     pub fn push(&mut self, ply: usize, value: f32, policy: &[f32]) {
         // Positive floats are ordered as their bits are, so these sort by falling probability and
         // then by action.
-        let key = |(action, odds): (usize, &f32)| u64::from(!odds.to_bits()) << 16 | action as u64;
-        let mut keys: ArrayVec<u64, { Size::MAX * Size::MAX }> =
-            policy.iter().enumerate().filter(|(_, odds)| **odds > 0.0).map(key).collect();
-        if keys.len() > MOST_ACTIONS {
-            keys.select_nth_unstable(MOST_ACTIONS);
-            keys.truncate(MOST_ACTIONS);
+        let (mut keys, mut count) = ([0; Size::MAX * Size::MAX + 1], 0);
+        for (action, odds) in policy.iter().enumerate() {
+            keys[count] = u64::from(!odds.to_bits()) << 16 | action as u64;
+            count += usize::from(*odds > 0.0);
         }
+        if count > MOST_ACTIONS {
+            keys[..count].select_nth_unstable(MOST_ACTIONS);
+        }
+        let keys = &mut keys[..count.min(MOST_ACTIONS)];
         keys.sort_unstable();
 
         // Rounding the running total keeps the errors from adding up.
         let (before, mut total, mut steps_given) = (self.actions.len(), 0.0, 0.0);
         for action in keys.iter().map(|&key| key as u16) {
             total += f64::from(policy[usize::from(action)]);
-            let steps = (total * SHARE_STEPS).round_ties_even();
+            let steps = total * SHARE_STEPS + ROUNDER - ROUNDER;
             if steps > steps_given {
                 self.actions.push(action);
                 self.shares.push(((steps - steps_given) / SHARE_STEPS) as f32);

@@ -7,7 +7,8 @@ use ndarray::ArrayViewMut2;
 
 use super::games::{Game, Games, Label, SHARE_SLACK};
 use crate::game::{Color, Move, Position, Stones};
-use crate::grid::cells::{self, Cell};
+use crate::grid::cells;
+use crate::grid::floats::PlaneCell;
 use crate::grid::{Bits, Lanes, Point, Set, Symmetry, with_lanes};
 use crate::patterns::Planes;
 use crate::runtime::{prefetch, scramble};
@@ -192,12 +193,12 @@ impl Sample<'_> {
     }
 
     #[inline(always)]
-    fn write<L: Lanes, T: Cell>(
+    fn write<L: Lanes>(
         &self,
         lanes: L,
-        planes: &Planes,
+        write_planes: impl FnOnce(Position<'_>),
         stones: &Stones,
-        (cells, legal, policy): (&mut [T], &mut [bool], &mut [f32]),
+        (legal, policy): (&mut [bool], &mut [f32]),
     ) {
         let played = self.moves().0;
         let mut moves = ArrayVec::<Move, { Planes::MOVES_SHOWN }>::new();
@@ -205,7 +206,7 @@ impl Sample<'_> {
             moves.push(one.map(|point| self.turned(point)));
         }
         let (rule, turn) = (self.games.rule, self.label.turn);
-        planes.write(Position { stones, rule, turn, moves: &moves }, cells);
+        write_planes(Position { stones, rule, turn, moves: &moves });
 
         cells::write(lanes, &stones.empty(lanes).bits(), legal);
         for &point in part(&self.games.barred, &self.label.barred) {
@@ -235,7 +236,20 @@ impl Sample<'_> {
 }
 
 /// Writes samples that are all of one rule and size.
-pub fn write_samples<T: Cell>(samples: &[Sample<'_>], planes: &Planes, mut rows: Rows<'_, T>) {
+pub fn write_samples<T: PlaneCell>(samples: &[Sample<'_>], planes: &Planes, rows: Rows<'_, T>) {
+    let Rows { planes: mut cells, legal, policy } = rows;
+    let write_planes =
+        &mut |index, position: Position<'_>| planes.write(position, row(&mut cells, index));
+    write_all(samples, write_planes, legal, policy);
+}
+
+/// Apart from the type of the planes, so that it is compiled once.
+fn write_all(
+    samples: &[Sample<'_>],
+    write_planes: &mut dyn FnMut(usize, Position<'_>),
+    mut legal: ArrayViewMut2<'_, bool>,
+    mut policy: ArrayViewMut2<'_, f32>,
+) {
     let Some(first) = samples.first() else { return };
     let mut grid = vec![0; first.games.size.area()];
     with_lanes!(first.games.size, lanes => {
@@ -247,12 +261,9 @@ pub fn write_samples<T: Cell>(samples: &[Sample<'_>], planes: &Planes, mut rows:
             if let Some(later) = samples.get(index + SAMPLES_AHEAD) {
                 later.prefetch();
             }
-            let row = (
-                row(&mut rows.planes, index),
-                row(&mut rows.legal, index),
-                row(&mut rows.policy, index),
-            );
-            sample.write(lanes, planes, &sample.stones(lanes, &mut grid), row);
+            let rows = (row(&mut legal, index), row(&mut policy, index));
+            let stones = &sample.stones(lanes, &mut grid);
+            sample.write(lanes, |position| write_planes(index, position), stones, rows);
         }
     });
 }

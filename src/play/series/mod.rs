@@ -7,6 +7,7 @@
 mod group;
 mod slot;
 
+use std::iter::Peekable;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -21,7 +22,7 @@ use crate::game::{Board, IllegalMove, Setting};
 use crate::play::agents::{Kind, Player};
 use crate::play::opening::{Opening, SelfPlayOpenings};
 use crate::runtime::{OutOfMemory, POLL_INTERVAL, Workers, lock};
-use crate::search::mcts::{Buffers, Evaluations, LeafBatch};
+use crate::search::mcts::{Buffers, Evaluations, Evaluator, LeafBatch};
 
 /// With fewer positions than this, a second call of the evaluator costs more than waiting for the trees.
 const LEAST_TO_SPLIT: usize = 256;
@@ -78,7 +79,7 @@ struct Run<'a> {
     series: &'a Series,
     /// The players that need the host, pools' members included.
     hosted: Vec<&'a Player>,
-    numbers: Mutex<Box<dyn Iterator<Item = u64> + Send + 'a>>,
+    numbers: Mutex<Peekable<Box<dyn Iterator<Item = u64> + Send + 'a>>>,
     finished: Mutex<Vec<Finished>>,
     openings: SelfPlayOpenings,
     buffers: Buffers,
@@ -97,7 +98,7 @@ impl Series {
         let run = Run {
             series: self,
             hosted: movers.filter(|player| player.host().is_some()).collect(),
-            numbers: Mutex::new(numbers),
+            numbers: Mutex::new(numbers.peekable()),
             finished: Mutex::default(),
             openings: SelfPlayOpenings::default(),
             buffers: Buffers::default(),
@@ -106,6 +107,15 @@ impl Series {
             is_interrupted: &|| host.is_interrupted(),
         };
         run.play(host)
+    }
+
+    /// The most rows of a batch that one game can fill, if its tree looks ahead. In a match that
+    /// does not count, since the other player's batches need their games.
+    fn rows_for_a_game(&self) -> usize {
+        match (&self.players[0].kind, self.players.len()) {
+            (Kind::Tree(options, Evaluator::Hosted { .. }), 1) => options.most_in_a_round(),
+            _ => 1,
+        }
     }
 }
 
@@ -156,7 +166,7 @@ impl Run<'_> {
         while !(self.is_stopped() || asking.is_empty() && answered.is_empty()) {
             if self.is_native() {
                 self.overlap(|| advance(&mut answered), || Ok(()), poll)?;
-            } else if asking.rows() + answered.len() > LEAST_TO_SPLIT && !asking.is_empty() {
+            } else if asking.rows() + answered.rows() > LEAST_TO_SPLIT && !asking.is_empty() {
                 let work = || {
                     thread::sleep(HEAD_START);
                     advance(&mut answered)

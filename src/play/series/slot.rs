@@ -1,5 +1,6 @@
 //! One place in a series, at which game after game is played.
 
+use super::group::Round;
 use super::{Endings, Fixtures, Run, Series};
 use crate::eval::evaluate;
 use crate::game::{Board, Color, IllegalMove};
@@ -9,7 +10,7 @@ use crate::play::opening::Opening;
 use crate::play::samples::Labels;
 use crate::runtime::{child_seed, lock, seeded};
 use crate::search;
-use crate::search::mcts::{Evaluations, Evaluator, Tree};
+use crate::search::mcts::{Evaluator, Tree};
 
 pub struct Finished {
     pub number: u64,
@@ -33,7 +34,7 @@ pub enum Reply {
 #[derive(Default)]
 pub struct Slot {
     game: Option<Box<Game>>,
-    /// Whether the series had no game left for it.
+    /// Whether it is to have no further game.
     is_closed: bool,
 }
 
@@ -103,15 +104,27 @@ impl Slot {
         self.tree().map_or(0, |tree| tree.leaves().len())
     }
 
-    /// Plays on, also into the next game, until the host is needed or play must pause. A tree may
-    /// fill so much `room` in the next batch.
-    pub fn advance(&mut self, run: &Run<'_>, answers: &Evaluations, room: usize) {
+    /// The rows of the next batch that it has a right to.
+    pub fn rows(&self) -> usize {
+        match self.game.as_deref() {
+            Some(Game { stage: Stage::Waiting(_), tree: Some(tree), .. }) => {
+                1 + tree.leaves_ahead()
+            }
+            _ => 1,
+        }
+    }
+
+    /// Plays on, also into the next game, until the host is needed or play must pause.
+    pub fn advance(&mut self, run: &Run<'_>, round: &Round<'_>) {
         loop {
             if let Some(game) = &mut self.game {
-                game.advance(run, answers, room);
+                game.advance(run, round);
                 let ended = self.game.take_if(|game| matches!(game.stage, Stage::Ended));
                 let Some(game) = ended else { return };
                 lock(&run.finished).push(game.record);
+                if round.is_crowded {
+                    return self.is_closed = true;
+                }
             }
             if run.must_pause() {
                 return;
@@ -157,7 +170,7 @@ impl Game {
         }
     }
 
-    fn advance(&mut self, run: &Run<'_>, answers: &Evaluations, room: usize) {
+    fn advance(&mut self, run: &Run<'_>, round: &Round<'_>) {
         let series = run.series;
         loop {
             let mover = self.record.board.turn().color;
@@ -166,11 +179,11 @@ impl Game {
             let waiting = player.host().map_or(Stage::Open, Stage::Waiting);
             match std::mem::replace(&mut self.stage, waiting) {
                 stage @ (Stage::Waiting(_) | Stage::Ended) => return self.stage = stage,
-                Stage::Open if self.begin_move(run, player, room) => {}
+                Stage::Open if self.begin_move(run, player, round) => {}
                 Stage::Open => return,
                 Stage::Evaluated(first) => {
-                    self.tree.as_mut().expect("a tree asked").back_up(answers.rows_from(first));
-                    self.go_on_searching(series, room);
+                    self.tree.as_mut().expect("a tree asked").back_up(round.answers, first);
+                    self.go_on_searching(series, round);
                 }
                 Stage::Replied(point, label) => {
                     self.note_value(label.as_ref().map_or(0.0, |(_, value)| *value), false, point);
@@ -185,7 +198,7 @@ impl Game {
     }
 
     /// False if the series was stopped, which may have cut a search short.
-    fn begin_move(&mut self, run: &Run<'_>, player: &Player, room: usize) -> bool {
+    fn begin_move(&mut self, run: &Run<'_>, player: &Player, round: &Round<'_>) -> bool {
         let (series, board, is_stopped) = (run.series, &self.record.board, &|| run.is_stopped());
         match &player.kind {
             Kind::Hosted(_) => {}
@@ -200,7 +213,7 @@ impl Game {
                     }
                 }
                 self.tree = Some(tree);
-                self.go_on_searching(series, room);
+                self.go_on_searching(series, round);
             }
             _ => {
                 let policy = &mut [0.0; Size::MAX * Size::MAX][..series.setting.size.area()];
@@ -218,10 +231,10 @@ impl Game {
         true
     }
 
-    fn go_on_searching(&mut self, series: &Series, room: usize) {
+    fn go_on_searching(&mut self, series: &Series, round: &Round<'_>) {
         let tree = self.tree.as_mut().expect("a search is under way");
         tree.advance();
-        tree.look_ahead(room);
+        tree.look_ahead(|wanted| round.claim_rows(wanted));
         if tree.leaves().is_empty() {
             let policy = &mut [0.0; Size::MAX * Size::MAX][..series.setting.size.area()];
             let (point, value) = tree.conclude(policy);

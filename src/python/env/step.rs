@@ -5,7 +5,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
-use crate::grid::cells::Cell;
+use crate::grid::floats::PlaneCell;
 use crate::play::env::{Change, Environment, Episode, Report};
 use crate::python::arrays::{PlaneType, Recycler};
 use crate::python::convert::Array;
@@ -72,7 +72,7 @@ impl Output {
         }
     }
 
-    fn advance_one<'py, T: Element + Cell>(
+    fn advance_one<'py, T: Element + PlaneCell>(
         &mut self,
         py: Python<'py>,
         env: &mut Environment,
@@ -100,7 +100,7 @@ impl Output {
         (observation, reward[0], terminated[0], truncated[0], info).into_pyobject(py)
     }
 
-    fn advance_batch<'py, T: Element + Cell>(
+    fn advance_batch<'py, T: Element + PlaneCell>(
         &mut self,
         py: Python<'py>,
         env: &mut Environment,

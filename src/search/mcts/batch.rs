@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
-use ndarray::{Array1, Array2};
-
 use super::tree::{Leaf, Tree};
-use crate::grid::cells::Cell;
+use crate::grid::floats::{Destination, PlaneCell};
 use crate::grid::{Size, with_simd};
 use crate::patterns::Planes;
-use crate::runtime::{InvalidInput, OutOfMemory, Workers, lock};
+use crate::runtime::{InvalidInput, OutOfMemory, Workers, lock, prefetch};
+
+/// A larger batch would not stay in the caches until it is read, and would drive the trees out.
+const MOST_CACHED_BYTES: usize = 2 << 20;
 
 /// How the evaluator wants its leaves.
 #[derive(Clone)]
@@ -36,10 +37,10 @@ pub struct LeafBatch {
 }
 
 /// Logits and a value for each leaf of a batch, in C order and without NaN.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Evaluations {
-    pub logits: Array2<f32>,
-    pub values: Array1<f32>,
+    pub logits: Vec<f32>,
+    pub values: Vec<f32>,
 }
 
 impl LeafBatch {
@@ -67,7 +68,7 @@ impl LeafBatch {
     }
 }
 
-fn write<T: Cell>(
+fn write<T: PlaneCell>(
     leaves: &[&Leaf],
     planes: &Planes,
     size: Size,
@@ -77,15 +78,22 @@ fn write<T: Cell>(
     let width = planes.count() * size.area();
     if let Some(lacking) = (leaves.len() * width).checked_sub(cells.len()) {
         cells.try_reserve_exact(lacking).map_err(|_| OutOfMemory)?;
-        cells.resize(leaves.len() * width, T::from_byte(0));
+        cells.resize(leaves.len() * width, T::default());
     }
+    // The buffer may be longer, from an earlier batch.
+    let cells = &mut cells[..leaves.len() * width];
+    let is_large = size_of_val(cells) > MOST_CACHED_BYTES;
+    let destination = if is_large { Destination::Memory } else { Destination::Cache };
     let workers = workers.for_work(leaves.len(), planes.nanos::<T>(size));
     let pieces =
         leaves.chunks(workers.piece_len()).zip(cells.chunks_mut(workers.piece_len() * width));
     let write = |(leaves, rows): (&[&Leaf], &mut [T])| {
-        for (leaf, row) in leaves.iter().zip(rows.chunks_mut(width)) {
-            leaf.seen(|board| planes.write(board.position(), row));
-        }
+        T::write_rows(rows, width, destination, &mut |first, rows| {
+            for (index, row) in (first..).zip(rows.chunks_mut(width)) {
+                leaves.get(index + 2).inspect(|&&soon| prefetch(soon, 1));
+                leaves[index].seen(|board| planes.write_bytes(board.position(), row));
+            }
+        });
         Ok(())
     };
     workers.run(pieces, write, || Ok(()))
@@ -110,9 +118,14 @@ impl Evaluations {
         Err(InvalidInput(format!("the evaluator returned NaN or infinity among its {part}")))
     }
 
-    /// The logits and the value of each leaf from number `first` on.
-    pub fn rows_from(&self, first: usize) -> impl Iterator<Item = (&[f32], f32)> {
-        let row = |index| self.logits.row(index).to_slice().expect("the rows are in order");
-        (first..self.values.len()).map(move |index| (row(index), self.values[index]))
+    /// A checked copy.
+    pub fn of(logits: &[f32], values: &[f32]) -> Result<Self, InvalidInput> {
+        let mut copy = Self { logits: Vec::with_capacity(logits.len()), values: values.to_vec() };
+        // In parts, so that each is read from memory once.
+        for part in logits.chunks(4096) {
+            Self::check(part, &[])?;
+            copy.logits.extend_from_slice(part);
+        }
+        Self::check(&[], values).map(|()| copy)
     }
 }

@@ -6,7 +6,8 @@ use crate::runtime::Rng;
 /// Far more than rounding can change a logit.
 const ROUNDING_MARGIN: f32 = 1e-3;
 /// The bits of a sort key that hold the move's place.
-const PLACES: u32 = (Size::MAX * Size::MAX).next_power_of_two() as u32 - 1;
+const PLACES: u32 = POINTS.next_power_of_two() as u32 - 1;
+const POINTS: usize = Size::MAX * Size::MAX;
 
 /// A draw from the Gumbel distribution. The highest of logits plus draws follows their softmax.
 pub fn draw(rng: &mut Rng) -> f32 {
@@ -25,21 +26,28 @@ pub fn highest_draws(
     noise: f32,
     rng: &mut Rng,
 ) -> Vec<(Point, f32)> {
-    let mut moves = Vec::with_capacity(priors.size_hint().1.unwrap_or(0));
-    priors.for_each(|(point, prior)| moves.push((point, prior, rng.f64())));
+    let (mut points, mut shares) = ([Point::new(0); POINTS], [0.0; POINTS]);
+    let length = priors.fold(0, |place, (point, prior)| {
+        (points[place], shares[place]) = (point, prior);
+        place + 1
+    });
+    let (mut uniforms, mut keys) = ([0.0; POINTS], [0; POINTS]);
+    let (uniforms, keys) = (&mut uniforms[..length], &mut keys[..length]);
+    uniforms.fill_with(|| rng.f64());
     // The likely winners go first, so that few of the others need a logarithm.
-    let key = |(&(_, prior, uniform), place): (&(Point, f32, f64), u32)| {
+    for (place, (key, (&prior, &uniform))) in
+        (0..).zip(keys.iter_mut().zip(shares.iter().zip(&*uniforms)))
+    {
         let promise = if noise > 0.0 { prior / (1.0 - uniform) as f32 } else { prior };
-        !promise.to_bits() & !PLACES | place
-    };
-    let mut keys: Vec<u32> = moves.iter().zip(0..).map(key).collect();
+        *key = !promise.to_bits() & !PLACES | place;
+    }
     if count < keys.len() {
         keys.select_nth_unstable(count).0.sort_unstable();
     }
 
     let (mut best, mut least_odds) = (Vec::<(usize, f32)>::with_capacity(count + 1), 0.0);
-    for place in keys.into_iter().map(|key| (key & PLACES) as usize) {
-        let (_, prior, uniform) = moves[place];
+    for place in keys.iter().map(|key| (key & PLACES) as usize) {
+        let (prior, uniform) = (shares[place], uniforms[place]);
         // A draw is at most `-ln(1 - uniform)`.
         if noise <= 1.0 && f64::from(prior) < least_odds * (1.0 - uniform) {
             continue;
@@ -56,5 +64,5 @@ pub fn highest_draws(
             least_odds = f64::from(libm::expf(least - ROUNDING_MARGIN));
         }
     }
-    best.into_iter().map(|(place, sum)| (moves[place].0, sum)).collect()
+    best.into_iter().map(|(place, sum)| (points[place], sum)).collect()
 }

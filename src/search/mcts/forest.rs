@@ -98,14 +98,14 @@ impl Growth<'_> {
         let Self { request, workers, .. } = self;
         // Each tree that is not done, with the row of its first leaf among the answers.
         let mut growing: Vec<(&mut Tree, usize)> = trees.iter_mut().map(|t| (t, 0)).collect();
-        let mut answers = Evaluations::default();
+        let mut answers = Arc::default();
         loop {
             let share = self.share_of_time();
             let nanos = request.evaluator.nanos(request.options, request.size);
             let team = workers.for_work(growing.len(), nanos);
             let grow = |trees: &mut [(&mut Tree, usize)]| {
                 for (tree, first) in trees {
-                    tree.back_up(answers.rows_from(*first));
+                    tree.back_up(&answers, *first);
                     tree.note_time(share);
                     tree.advance();
                 }
@@ -121,7 +121,8 @@ impl Growth<'_> {
                 return Ok(());
             }
             let waiting = growing.iter().map(|(tree, _)| &**tree);
-            answers = evaluate(LeafBatch::of(waiting, format, request.size, buffers, workers)?)?;
+            let leaves = LeafBatch::of(waiting, format, request.size, buffers, workers)?;
+            answers = Arc::new(evaluate(leaves)?);
         }
     }
 

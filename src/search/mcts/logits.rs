@@ -1,65 +1,91 @@
 //! The evaluator's logits for the nodes that no simulation has passed through yet.
 //!
-//! Most nodes stay leaves, and so never need the softmax that is the costliest part of a visit.
+//! Most nodes stay leaves, and so need no softmax.
 
+use std::sync::Arc;
+
+use super::batch::Evaluations;
 use super::node::Node;
 use super::priors::Priors;
+use super::tree::Leaf;
 use crate::grid::{Bits, Size, Symmetry};
 
+#[derive(Default)]
 pub struct LogitStore {
-    size: Size,
-    /// A row for each slot, as the evaluator saw the board.
-    logits: Vec<f32>,
-    /// For each slot, the open points and how the board was turned.
-    views: Vec<(Bits, Symmetry)>,
-    free: Vec<u32>,
+    batches: Vec<Arc<Evaluations>>,
+    /// Rows that were copied, and which of them are free again.
+    copies: Vec<f32>,
+    free: Vec<usize>,
+    slots: Vec<Place>,
+}
+
+/// Where a leaf's logits are, and how its board was turned for them.
+struct Place {
+    /// `None` for the copies.
+    batch: Option<usize>,
+    start: usize,
+    open: Bits,
+    view: Symmetry,
 }
 
 impl LogitStore {
-    pub const fn new(size: Size) -> Self {
-        Self { size, logits: Vec::new(), views: Vec::new(), free: Vec::new() }
+    /// Returns the slot of the logits in that `row` of the `answers`. A tree's only row is copied:
+    /// such a tree needs many batches, and none of their memory could be used again.
+    pub fn put(
+        &mut self,
+        answers: &Arc<Evaluations>,
+        row: usize,
+        is_only_row: bool,
+        leaf: &Leaf,
+    ) -> u32 {
+        let area = leaf.board.size().area();
+        let (batch, start) = if is_only_row {
+            (None, self.copy(&answers.logits[row * area..][..area]))
+        } else {
+            if !self.batches.last().is_some_and(|last| Arc::ptr_eq(last, answers)) {
+                self.batches.push(Arc::clone(answers));
+            }
+            (Some(self.batches.len() - 1), row * area)
+        };
+        self.slots.push(Place { batch, start, open: leaf.open, view: leaf.view });
+        self.slots.len() as u32 - 1
     }
 
-    /// Keeps the memory, and the logits of `root` and the nodes below it.
-    pub fn keep_only(&mut self, root: Option<&Node>, size: Size) {
-        self.free.clear();
-        let Some(root) = root else {
-            self.size = size;
-            self.logits.clear();
-            return self.views.clear();
+    fn copy(&mut self, logits: &[f32]) -> usize {
+        let Some(start) = self.free.pop() else {
+            self.copies.extend_from_slice(logits);
+            return self.copies.len() - logits.len();
         };
-        let (mut is_kept, mut nodes) = (vec![false; self.views.len()], vec![root]);
-        while let Some(node) = nodes.pop() {
-            node.pending_logits.inspect(|&slot| is_kept[slot as usize] = true);
-            nodes.extend(node.children.iter().map(|child| &child.node));
-        }
-        self.free.extend((0..is_kept.len() as u32).filter(|&slot| !is_kept[slot as usize]));
-    }
-
-    /// Returns their slot.
-    pub fn put(&mut self, logits: &[f32], open: &Bits, view: Symmetry) -> u32 {
-        let Some(slot) = self.free.pop() else {
-            self.logits.extend_from_slice(logits);
-            self.views.push((*open, view));
-            return self.views.len() as u32 - 1;
-        };
-        self.logits[slot as usize * logits.len()..][..logits.len()].copy_from_slice(logits);
-        self.views[slot as usize] = (*open, view);
-        slot
+        self.copies[start..][..logits.len()].copy_from_slice(logits);
+        start
     }
 
     /// Gives `node` its priors, unless it has them.
-    pub fn expand(&mut self, node: &mut Node) {
+    #[inline]
+    pub fn expand(&mut self, node: &mut Node, size: Size) {
         let Some(slot) = node.pending_logits.take() else { return };
-        let ((open, view), area) = (&self.views[slot as usize], self.size.area());
-        let logits = &self.logits[slot as usize * area..][..area];
+        let Place { batch, start, open, view } = &self.slots[slot as usize];
+        let rows = batch.map_or(&self.copies, |batch| &self.batches[batch].logits);
+        let logits = &rows[*start..][..size.area()];
         node.untried = match *view {
             Symmetry::IDENTITY => Priors::softmax(logits.iter().copied(), open),
-            _ => {
-                let seen_at = view.table(self.size).iter();
-                Priors::softmax(seen_at.map(|point| logits[point.index()]), open)
-            }
+            _ => Priors::softmax(view.table(size).iter().map(|at| logits[at.index()]), open),
         };
-        self.free.push(slot);
+        if batch.is_none() {
+            self.free.push(*start);
+        }
+    }
+
+    /// Lets go of all batches, once `kept` and the nodes below it have their priors.
+    pub fn clear(&mut self, kept: Option<&mut Node>, size: Size) {
+        let mut nodes = Vec::from_iter(kept);
+        while let Some(node) = nodes.pop() {
+            self.expand(node, size);
+            nodes.extend(node.children.iter_mut().map(|child| &mut child.node));
+        }
+        self.batches.clear();
+        self.copies.clear();
+        self.free.clear();
+        self.slots.clear();
     }
 }

@@ -37,6 +37,11 @@ impl Priors {
         priors
     }
 
+    /// For each point, or none if the evaluator never saw the position.
+    pub fn shares(&self) -> &[f32] {
+        &self.shares
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Point, f32)> {
         let open = self.shares.iter().enumerate().filter(|(_, share)| **share > 0.0);
         open.map(|(index, &share)| (Point::new(index), share))

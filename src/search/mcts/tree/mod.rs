@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 pub use conclusion::MoveRows;
 
+use super::batch::Evaluations;
 use super::gumbel::{Gumbel, Halving};
 use super::logits::LogitStore;
 use super::node::{Node, Prospect};
 use super::puct::Puct;
 use crate::game::Board;
 use crate::grid::{Bits, Point, Symmetry};
-use crate::runtime::{Rng, seeded};
+use crate::runtime::{Rng, prefetch, seeded};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Method {
@@ -51,6 +52,17 @@ impl Options {
         Self { temperatures: Arc::new([0.0]), quick_share: 0.0, reuse: false, ..self }
     }
 
+    /// The most simulations whose leaves a tree can know at once by looking ahead.
+    pub fn most_in_a_round(&self) -> usize {
+        match self.method {
+            // Random symmetries are drawn in the order of the visits.
+            Method::Gumbel(gumbel) if self.leaves == 1 && !self.symmetry => {
+                gumbel.candidates.min(self.simulations as usize).max(1)
+            }
+            _ => 1,
+        }
+    }
+
     /// Forced playouts go too, as they only serve to follow the noise up.
     fn drop_noise(&mut self) {
         self.noise = 0.0;
@@ -63,9 +75,9 @@ impl Options {
 /// A position that waits for the evaluator.
 pub struct Leaf {
     path: Vec<Point>,
-    board: Board,
-    open: Bits,
-    view: Symmetry,
+    pub(super) board: Board,
+    pub(super) open: Bits,
+    pub(super) view: Symmetry,
 }
 
 pub struct Tree {
@@ -118,11 +130,15 @@ impl Tree {
             options.simulations = options.quick_simulations;
             options.drop_noise();
         }
-        let (root, mut store, leaves) = match earlier.filter(|_| options.reuse) {
-            Some(mut earlier) => (earlier.subtree(&board), earlier.store, earlier.leaves),
-            None => (None, LogitStore::new(board.size()), Vec::new()),
+        let (mut root, mut store, leaves, mut foreseen, odds) = match earlier {
+            Some(mut earlier) => {
+                let root = options.reuse.then(|| earlier.subtree(&board)).flatten();
+                (root, earlier.store, earlier.leaves, earlier.foreseen, earlier.odds)
+            }
+            None => Default::default(),
         };
-        store.keep_only(root.as_ref(), board.size());
+        store.clear(root.as_mut(), board.size());
+        foreseen.clear();
         let mut tree = Self {
             root: None,
             store,
@@ -133,8 +149,8 @@ impl Tree {
             leaves,
             waiting: 0,
             ahead: 0,
-            foreseen: Vec::new(),
-            odds: Vec::new(),
+            foreseen,
+            odds,
             options,
             board,
             rng,
@@ -192,19 +208,27 @@ impl Tree {
         }
     }
 
-    /// After [`Self::advance`], adds the leaves that later simulations are bound to reach, until
-    /// there are `room` in all. That saves calls of the evaluator and changes no result: a round of
-    /// Gumbel search visits each candidate once, and no visit depends on those below another.
-    pub fn look_ahead(&mut self, room: usize) {
-        // Random symmetries are drawn in the order of the visits.
-        if self.options.leaves > 1 || self.options.symmetry || self.waiting == 0 || room < 2 {
+    /// How many of the [`Self::leaves`] were added by [`Self::look_ahead`].
+    pub fn leaves_ahead(&self) -> usize {
+        self.ahead
+    }
+
+    /// After [`Self::advance`], adds the leaves that later simulations are bound to reach, as many
+    /// as it can `claim` room for. That saves calls of the evaluator and changes no result: a round
+    /// of Gumbel search visits each candidate once, and no visit depends on those below another.
+    pub fn look_ahead(&mut self, claim: impl FnOnce(usize) -> usize) {
+        if self.waiting == 0 || self.options.most_in_a_round() == 1 {
             return;
         }
-        for point in self.halving.rest_of_round(self.simulations_left) {
+        let mut points = self.halving.rest_of_round(self.simulations_left);
+        points.retain(|point| {
+            let is_foreseen = self.foreseen.iter().any(|(at, _)| at == point);
+            !is_foreseen && self.leaves[0].path.first() != Some(point)
+        });
+        points.truncate(claim(points.len()));
+        for point in points {
             let index = self.waiting + self.ahead;
-            let is_foreseen = self.foreseen.iter().any(|(at, _)| *at == point);
-            let is_under_way = self.leaves[0].path.first() == Some(&point);
-            if is_foreseen || is_under_way || self.descend(index, Some(point)) != Arrival::NewNode {
+            if self.descend(index, Some(point)) != Arrival::NewNode {
                 continue;
             }
             // A settled leaf may well end the search.
@@ -212,19 +236,19 @@ impl Tree {
                 return;
             }
             self.ahead += 1;
-            if index + 1 == room {
-                return;
-            }
         }
     }
 
-    /// Takes the evaluator's logits and value for each of the leaves, as it was seen.
-    pub fn back_up<'a>(&mut self, answers: impl Iterator<Item = (&'a [f32], f32)>) {
+    /// Takes the evaluator's answers for the leaves, which begin at row `first`.
+    pub fn back_up(&mut self, answers: &Arc<Evaluations>, first: usize) {
         let (waiting, ahead) = (take(&mut self.waiting), take(&mut self.ahead));
-        for (index, (logits, value)) in (0..waiting + ahead).zip(answers) {
-            let Leaf { path, board, open, view } = &self.leaves[index];
-            let slot = self.store.put(logits, open, *view);
-            let node = Node::new(board.turn().color, value.clamp(-1.0, 1.0), Some(slot));
+        // Other trees have driven the leaves out of the caches.
+        prefetch(self.leaves.as_ptr(), waiting + ahead);
+        for (index, row) in (first..first + waiting + ahead).enumerate() {
+            let leaf @ Leaf { path, board, .. } = &self.leaves[index];
+            let slot = self.store.put(answers, row, waiting + ahead == 1, leaf);
+            let value = answers.values[row].clamp(-1.0, 1.0);
+            let node = Node::new(board.turn().color, value, Some(slot));
             match index < waiting {
                 true => self.count(index, Some(node)),
                 false => self.foreseen.push((path[0], node)),
@@ -251,7 +275,7 @@ impl Tree {
         }
         let Some(mut node) = self.root.as_mut() else { return Arrival::NewNode };
         while node.proven.is_none() {
-            self.store.expand(node);
+            self.store.expand(node, self.board.size());
             let point = match self.options.method {
                 _ if node.visits == 0 => None,
                 Method::Gumbel(gumbel) if path.is_empty() => {
@@ -294,10 +318,11 @@ impl Tree {
 
     fn plant(&mut self, mut root: Node) {
         let Options { method, simulations, noise, .. } = self.options;
-        self.store.expand(&mut root);
+        self.store.expand(&mut root, self.board.size());
         match method {
             _ if root.proven.is_some() => {}
             Method::Gumbel(gumbel) => {
+                root.children.reserve(gumbel.candidates.min(simulations as usize).min(64));
                 self.halving = gumbel.plan(&root, simulations, noise, &mut self.rng)
             }
             Method::Puct(puct) if noise > 0.0 => {

@@ -1,8 +1,11 @@
 //! Searching with the built-in network, which needs no batches.
 
+use std::sync::Arc;
+
 use super::{Leaf, Tree};
 use crate::eval::{Evaluation, Network, forced_result, logits_and_value};
 use crate::grid::Symmetry;
+use crate::search::mcts::Evaluations;
 
 impl Tree {
     /// Searches until it is done, or else has a root and should `pause`. Only a rule without shapes
@@ -10,10 +13,12 @@ impl Tree {
     pub fn search_natively(&mut self, network: Option<&Network>, mut pause: impl FnMut() -> bool) {
         let (area, tactics) = (self.board.size().area(), self.options.tactics);
         let mut evaluation = network.map(|network| Evaluation::new(self.board.position(), network));
-        let (mut logits, mut values) = (Vec::new(), Vec::new());
+        let mut answers = Arc::<Evaluations>::default();
         while !(self.is_done() || self.root.is_some() && pause()) {
             self.advance();
+            let Evaluations { logits, values } = Arc::make_mut(&mut answers);
             logits.resize(self.waiting * area, 0.0);
+            values.clear();
             for (leaf, logits) in self.leaves.iter_mut().zip(logits.chunks_mut(area)) {
                 // The network is symmetric, so a leaf's view would change nothing.
                 leaf.view = Symmetry::IDENTITY;
@@ -22,7 +27,7 @@ impl Tree {
                     None => logits_and_value(leaf.board.position(), None, &leaf.open, logits),
                 });
             }
-            self.back_up(logits.chunks(area).zip(values.drain(..)));
+            self.back_up(&answers, 0);
         }
     }
 }
