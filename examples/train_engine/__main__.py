@@ -29,7 +29,9 @@ SETTINGS = [
     *[("renju", 15), ("freestyle", 15), ("connect6", 13), ("renju", 11), ("freestyle", 15)],
 ]
 FAMILIES = [["freestyle", "standard", "renju", "caro"], ["connect6"]]
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+DEVICE = (
+    "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+)
 
 
 def play_round(options: argparse.Namespace, number: int, weights: Path | None) -> None:
@@ -55,7 +57,7 @@ def learn_round(options: argparse.Namespace, number: int, weights: Path | None) 
         networks = {rule: LineNetwork.pretrained(rule, weights).to(DEVICE) for rule in rules}
         if own := [data for data in parts if data.rule in rules]:
             losses = fit(networks, own, options.passes, options.rate, rng)
-            report = "policy {:.3f}, scores {:.4f} and {:.4f}".format(*losses)
+            report = "policy {:.3f}, scores {:.4f} and {:.4f}, doubts {:.3f}".format(*losses)
             print(f"round {number}, {sum(map(len, own)):,} positions of {rules}: {report}")
         for network in networks.values():
             network.save(unfinished)

@@ -14,8 +14,8 @@ from gomokit.data import Batch
 from gomokit.torch import LineNetwork
 
 BATCH = 1024
-# The weights of the three losses, and in that of the score for searches, of the decided positions.
-LOSS_WEIGHTS = (0.12, 1.0, 1.5)
+# The weights of the four losses, and in that of the score for searches, of the decided positions.
+LOSS_WEIGHTS = (0.12, 1.0, 1.5, 0.05)
 DECIDED, DECIDED_WEIGHT = 0.95, 0.7
 WARM_UP_STEPS, WEIGHT_DECAY = 200, 0.01
 # Rounding makes the tables jump from step to step. At the end they rest, and the layers settle.
@@ -24,7 +24,7 @@ ROUNDED = ("kinds", "lines", "knights", "thresholds")
 
 
 def losses(network: LineNetwork, batch: Batch) -> Tensor:
-    """Those of the policy, the score for searches, and the score for `evaluate`."""
+    """Those of the policy, the score for searches, that for `evaluate`, and the doubts."""
     device = network.kinds.device
     planes, legal, policy, _, values, targets = (torch.as_tensor(a, device=device) for a in batch)
     logits, scores = network.logits_and_scores(planes)
@@ -34,7 +34,12 @@ def losses(network: LineNetwork, batch: Batch) -> Tensor:
     searching = binary_cross_entropy_with_logits(2 * scores[:, 0], (1 + targets) / 2, weights)
     # Guessing at forced wins helps a search, but makes the values of open games overconfident.
     calibrated = ((scores[:, 1].tanh() - targets) ** 2 * (1.01 - targets**2)).mean()
-    return torch.stack([(of_moves * (values > -1)).mean(), searching, calibrated])
+    # How far the search raised and lowered the score, each as if exponentially distributed.
+    guesses, doubts = scores[:, :1].detach(), scores[:, 2:]
+    change = values[:, None].clamp(-0.995, 0.995).atanh() - guesses
+    changes = torch.cat([change, -change], 1).clamp(0.02, 1) / 0.2
+    doubting = ((doubts + changes * (-doubts).exp()) * (guesses.abs() < 1.5)).mean()
+    return torch.stack([(of_moves * (values > -1)).mean(), searching, calibrated, doubting])
 
 
 def endless(data: gk.Dataset, seed: int) -> Iterator[Batch]:

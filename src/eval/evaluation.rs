@@ -3,8 +3,9 @@
 use fearless_simd::Simd;
 
 use super::accumulator::Accumulator;
-use super::head::{Activations, LOGIT_UNIT, POLICY_FINENESS, Summary};
+use super::head::{Activations, LOGIT_UNIT, POLICY_FINENESS};
 use super::network::Network;
+use super::summary::Summary;
 use super::windows::Windows;
 use crate::game::{Color, Position, Rule, Stones, Turn};
 use crate::grid::{Bits, Point, with_simd};
@@ -24,7 +25,7 @@ pub struct Evaluation<'a> {
     pub(super) accumulator: Accumulator,
     pub(super) windows: Windows,
     /// For each point, what its windows add to its logit.
-    window_logits: Vec<i32>,
+    window_logits: Vec<i64>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -102,7 +103,8 @@ impl<'a> Evaluation<'a> {
             let policy = head.policy(simd, summary, mover);
             for point in points.iter() {
                 let logit = logits[point.index()] + policy.logit(channels[point.index()].load(simd));
-                list.push(((logit >> POLICY_FINENESS.ilog2()).clamp(-(1 << 16), 1 << 16), point));
+                let logit = (logit >> POLICY_FINENESS.ilog2()).clamp(-(1 << 16), 1 << 16);
+                list.push((logit as i32, point));
             }
         });
     }

@@ -7,7 +7,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::evaluation::Evaluation;
-use super::head::{Activations, FIRST, INPUTS, POLICY_UNITS, ROOT_OFFSET, SECOND};
+use super::head::{Activations, FIRST, INPUTS, POLICY_UNITS, ROOT_OFFSET, SCORES, SECOND};
 use super::knights::{KNIGHT_ROWS, ROW_OF_RING};
 use super::line_codes::LINE_ROWS;
 use super::network::{BLOCK, CHANNELS, Channels, Network, turned};
@@ -81,8 +81,8 @@ impl<'a> Gradient<'a> {
         Self { parts, network, total, tables, points: Vec::new() }
     }
 
-    /// Adds a position, given the gradient of its two scores and of each point's logit.
-    pub fn add(&mut self, position: Position<'_>, of_logits: &[f32], of_scores: [f32; 2]) {
+    /// Adds a position, given the gradient of its scores and of each point's logit.
+    pub fn add(&mut self, position: Position<'_>, of_logits: &[f32], of_scores: [f32; SCORES]) {
         let (mut evaluation, mover) =
             (Evaluation::new(position, self.network), position.turn.color);
         let role = self.network.role(position.turn);
@@ -149,7 +149,7 @@ impl<'a> Gradient<'a> {
         role: usize,
         Activations { inputs, first, second, .. }: &Activations,
         of_policy: &Row,
-        of_scores: [f32; 2],
+        of_scores: [f32; SCORES],
     ) -> [Row; 3] {
         let (inputs, first, second) =
             (inputs.as_flattened(), first.as_flattened(), second.as_flattened());

@@ -9,6 +9,7 @@ use fearless_simd::{f32x16, i16x32, i32x16, u8x64};
 
 use super::network::{BLOCK, CHANNELS, Channels, Sums, turned};
 use super::parts::{Part, Parts};
+use super::summary::Summary;
 use super::windows::{MOST_GAPS, Thresholds};
 use crate::game::Color;
 use crate::grid::{Size, unroll};
@@ -19,14 +20,12 @@ pub const INPUTS: usize = 3 * CHANNELS;
 pub const FIRST: usize = 64;
 pub const SECOND: usize = 32;
 pub const POLICY_UNITS: usize = 32;
+/// That for searches, that for values, and the logarithms of a `Guess`'s rise and fall.
+pub const SCORES: usize = 4;
 /// The first layer reads `sqrt(sum + SUM_OFFSET) - ROOT_OFFSET`, rounded to parts of 1.
 const SUM_OFFSET: i32 = 16;
 pub const ROOT_OFFSET: f32 = 8.0;
 const ROOT_PARTS: f32 = 32.0;
-/// The score whose value is `tanh(1)`.
-pub const SCORE_UNIT: i32 = 256;
-/// No evaluation goes beyond this, so its value stays short of 1.
-pub const MOST_SCORE: i32 = 6 * SCORE_UNIT;
 /// Logits are whole numbers of such parts.
 pub const LOGIT_UNIT: i32 = 64;
 /// The weights of the policy are rounded to this much finer parts.
@@ -68,7 +67,7 @@ pub struct Head {
     pub windows: [[WindowWeights; 2]; 2],
     first: FirstLayer,
     second: Layer<FIRST, { SECOND / BLOCK }>,
-    scores: [(Blocks<{ SECOND / BLOCK }>, f32); 2],
+    scores: [(Blocks<{ SECOND / BLOCK }>, f32); SCORES],
     policy: Layer<POLICY_UNITS, { CHANNELS / BLOCK }>,
 }
 
@@ -79,14 +78,7 @@ pub struct Activations {
     pub second: Blocks<{ SECOND / BLOCK }>,
     /// A search gains from a score that guesses at long forced wins. But those guesses are often
     /// wrong, so `evaluate` has the second, which was fitted to open games.
-    pub scores: [f32; 2],
-}
-
-/// What is kept of a position's [`Activations`].
-#[derive(Clone, Copy)]
-pub struct Summary {
-    units: Blocks<{ POLICY_UNITS / BLOCK }>,
-    pub scores: [f32; 2],
+    pub scores: [f32; SCORES],
 }
 
 impl<const INPUTS: usize, const N: usize> Layer<INPUTS, N> {
@@ -207,7 +199,7 @@ impl Head {
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, sums: &[Sums; 3], mover: Color) -> Activations {
         let (inputs, first, second) = Default::default();
-        let mut found = Activations { inputs, first, second, scores: [0.0; 2] };
+        let mut found = Activations { inputs, first, second, scores: [0.0; SCORES] };
         for (block, inputs) in found.inputs.iter_mut().enumerate() {
             let sums = &sums[block / 4].0[(block % 4) ^ (2 * mover as usize)];
             let sums: f32x16<S> = (i32x16::load_array_ref(simd, sums) + SUM_OFFSET).to_float();
@@ -243,51 +235,14 @@ impl Head {
 }
 
 impl Policy {
-    /// In fine parts, and small enough for the sum of a point and all its windows.
+    /// In fine parts.
     #[inline(always)]
-    pub fn logit<S: Simd>(&self, channels: u8x64<S>) -> i32 {
+    pub fn logit<S: Simd>(&self, channels: u8x64<S>) -> i64 {
         let ((low, high), simd) = (channels.widen(), channels.simd);
         let products = i16x32::load_array_ref(simd, &self.0[0])
             .pairwise_dot_product(low.bitcast::<i16x32<S>>())
             + i16x32::load_array_ref(simd, &self.0[1])
                 .pairwise_dot_product(high.bitcast::<i16x32<S>>());
-        products.reduce_sum().clamp(-(1 << 22), 1 << 22)
-    }
-}
-
-impl Summary {
-    #[inline(always)]
-    pub fn of(activations: &Activations) -> Self {
-        Self { units: from_fn(|block| activations.first[block]), scores: activations.scores }
-    }
-
-    /// The mover's score for a search.
-    #[inline(always)]
-    pub fn score(&self) -> i32 {
-        whole_score(self.scores[0])
-    }
-
-    /// The mover's value, as `evaluate` gives it in an open game.
-    pub fn value(&self) -> f32 {
-        value_of(whole_score(self.scores[1]))
-    }
-}
-
-#[inline(always)]
-fn whole_score(score: f32) -> i32 {
-    ((score * SCORE_UNIT as f32) as i32).clamp(-MOST_SCORE, MOST_SCORE)
-}
-
-/// Whether the score is that of a certain win or loss.
-#[inline(always)]
-pub const fn is_proof(score: i32) -> bool {
-    score.abs() > MOST_SCORE
-}
-
-/// A score as a value in [-1, 1]. Only a proven score reaches the ends.
-pub fn value_of(score: i32) -> f32 {
-    match is_proof(score) {
-        true => score.signum() as f32,
-        false => libm::tanh(f64::from(score) / f64::from(SCORE_UNIT)) as f32,
+        products.reduce_sum().into()
     }
 }

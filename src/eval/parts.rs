@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut, RangeInclusive};
 
-use super::head::{FIRST, INPUTS, POLICY_UNITS, SECOND};
+use super::head::{FIRST, INPUTS, POLICY_UNITS, SCORES, SECOND};
 use super::knights::KNIGHT_ROWS;
 use super::line_codes::LINE_ROWS;
 use super::network::CHANNELS;
@@ -69,7 +69,7 @@ impl Part {
             Self::WindowThresholds | Self::WindowPolicy => vec![roles, 2, MOST_GAPS, CHANNELS],
             Self::First => vec![roles, INPUTS + 1, FIRST],
             Self::Second => vec![roles, FIRST + 1, SECOND],
-            Self::Scores => vec![roles, 2, SECOND + 1],
+            Self::Scores => vec![roles, SCORES, SECOND + 1],
             Self::Policy => vec![roles, POLICY_UNITS + 1, CHANNELS],
         }
     }

@@ -1,7 +1,7 @@
 //! Judging by counting windows: for rows of three and four, which have no shapes and no weights,
 //! and to order the last moves of any game.
 
-use super::head::{MOST_SCORE, SCORE_UNIT, value_of};
+use super::summary::{MOST_SCORE, SCORE_UNIT, value_of};
 use crate::game::{Color, Position};
 use crate::grid::{Bits, Point};
 use crate::patterns::threats::{Tactics, Window, windows};

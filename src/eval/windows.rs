@@ -85,9 +85,23 @@ impl Windows {
         simd: S,
         color: Color,
         channels: &[Channels],
+        visit: impl FnMut(Window<S>),
+    ) {
+        match self.length {
+            5 => self.for_each_of_length::<S, 5>(simd, color, channels, visit),
+            _ => self.for_each_of_length::<S, 6>(simd, color, channels, visit),
+        }
+    }
+
+    #[inline(always)]
+    fn for_each_of_length<S: Simd, const LENGTH: usize>(
+        &self,
+        simd: S,
+        color: Color,
+        channels: &[Channels],
         mut visit: impl FnMut(Window<S>),
     ) {
-        let (axes, length) = (&Geometry::of(self.size).axes, self.length);
+        let (axes, length) = (&Geometry::of(self.size).axes, LENGTH);
         for (axis, [starts, low, high]) in axes.iter().zip(&self.sets[color as usize]) {
             // Slices of one length, so that one check of the bounds serves all of a window.
             let step = axis.step as usize;
@@ -96,7 +110,7 @@ impl Windows {
             let [a, b, c, d, e] = [from(0), from(1), from(2), from(3), from(4)];
             let last = from(length - 1);
             for word in 0..count.div_ceil(64) {
-                let mut left = starts.0[word];
+                let (mut left, low, high) = (starts.0[word], low.0[word], high.0[word]);
                 while left != 0 {
                     let bit = left.trailing_zeros() as usize;
                     left &= left - 1;
@@ -109,7 +123,7 @@ impl Windows {
                     let total = (a[start].load(simd) + b[start].load(simd))
                         .saturating_add(c[start].load(simd) + d[start].load(simd))
                         .saturating_add(fifth);
-                    let kind = (low.0[word] >> bit & 1 | (high.0[word] >> bit & 1) << 1) as usize;
+                    let kind = (low >> bit & 1 | (high >> bit & 1) << 1) as usize;
                     visit(Window { start, step, length, kind, total });
                 }
             }

@@ -8,7 +8,7 @@ use numpy::{
 };
 use pyo3::prelude::*;
 
-use crate::eval::{Evaluation, Gradient, Network, Part, Parts};
+use crate::eval::{Evaluation, Gradient, Network, Part, Parts, SCORES};
 use crate::game::{Color, Position, Rule, Stones, Turn};
 use crate::grid::Size;
 use crate::runtime::{InvalidInput, Workers};
@@ -58,20 +58,20 @@ impl LineNetwork {
         self.0.0.to_file()
     }
 
-    /// For each position a row of its logits, which are 0 for a stone, and then its two scores.
+    /// For each position a row of its logits, which are 0 for a stone, and then its scores.
     fn forward<'py>(
         &self,
         planes: PyReadonlyArray4<'py, bool>,
         threads: usize,
     ) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let (network, (positions, area)) = (&self.0.1, self.positions(&planes)?);
-        let mut rows = Array2::zeros((positions.len(), area + 2));
+        let mut rows = Array2::zeros((positions.len(), area + SCORES));
         let workers = Workers::new(Some(threads), positions.len(), FORWARD_NANOS * area);
         let cells = rows.as_slice_mut().expect("the rows are in order");
         let pieces = positions.chunks(workers.piece_len());
-        let pieces = pieces.zip(cells.chunks_mut(workers.piece_len() * (area + 2)));
+        let pieces = pieces.zip(cells.chunks_mut(workers.piece_len() * (area + SCORES)));
         let judge = |(positions, cells): (&Positions, &mut [f32])| {
-            for ((stones, turn), row) in positions.iter().zip(cells.chunks_mut(area + 2)) {
+            for ((stones, turn), row) in positions.iter().zip(cells.chunks_mut(area + SCORES)) {
                 let position = Position { stones, rule: network.rule, turn: *turn, moves: &[] };
                 let summary =
                     Evaluation::new(position, network).write_logits(&stones.empty_points(), row);
@@ -92,19 +92,23 @@ impl LineNetwork {
     ) -> PyResult<Arrays<'py>> {
         let ((parts, network), (positions, area)) = (&*self.0, self.positions(&planes)?);
         let of_rows = of_rows.as_slice()?;
-        if of_rows.len() != positions.len() * (area + 2) {
+        if of_rows.len() != positions.len() * (area + SCORES) {
             return Err(InvalidInput("the gradient does not fit the planes".into()).into());
         }
         let length = positions.len().div_ceil(threads.max(1)).max(LEAST_POSITIONS_FOR_A_THREAD);
         let mut sums: Vec<Option<Parts>> = positions.chunks(length).map(|_| None).collect();
         let workers = Workers::new(Some(threads), sums.len(), BACKWARD_NANOS * area * length);
         let pieces =
-            positions.chunks(length).zip(of_rows.chunks(length * (area + 2))).zip(&mut sums);
+            positions.chunks(length).zip(of_rows.chunks(length * (area + SCORES))).zip(&mut sums);
         let add_up = |((positions, of_rows), sum): ((&Positions, &[f32]), &mut Option<Parts>)| {
             let mut gradient = Gradient::new(parts, network);
-            for ((stones, turn), row) in positions.iter().zip(of_rows.chunks(area + 2)) {
+            for ((stones, turn), row) in positions.iter().zip(of_rows.chunks(area + SCORES)) {
                 let position = Position { stones, rule: network.rule, turn: *turn, moves: &[] };
-                gradient.add(position, &row[..area], [row[area], row[area + 1]]);
+                gradient.add(
+                    position,
+                    &row[..area],
+                    std::array::from_fn(|index| row[area + index]),
+                );
             }
             *sum = Some(gradient.finish());
             Ok::<_, InvalidInput>(())

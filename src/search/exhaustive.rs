@@ -174,7 +174,8 @@ impl Search<'_, '_> {
         }
         let bound = Bound::of(best.0, alpha, beta);
         let (score, depth) = (shifted(best.0, ply), depth * PLY);
-        self.table.put(key, Entry { score, guess: 0, depth, bound, best: best.1 });
+        let unjudged = Entry::of_guess(Default::default());
+        self.table.put(key, Entry { score, depth, bound, best: best.1, ..unjudged });
         best.0
     }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::tuning::PLY;
-use crate::eval::MOST_SCORE;
+use crate::eval::{Doubt, Guess, MOST_SCORE};
 use crate::grid::Point;
 use crate::runtime::prefetch;
 
@@ -12,6 +12,7 @@ const MOST_BUCKETS: u64 = 1 << 19;
 const LEAST_BUCKETS: u64 = 1 << 7;
 /// A bucket keeps its newest entry of at least this depth, and its newest of less.
 const DEEP: i32 = 2 * PLY;
+const LEAST_DEPTH: i32 = -1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
@@ -23,8 +24,9 @@ pub enum Bound {
 #[derive(Debug, Clone, Copy)]
 pub struct Entry {
     pub score: i32,
-    /// The network's score.
-    pub guess: i32,
+    pub guess: Guess,
+    /// That of its `Node`.
+    pub openness: i32,
     pub depth: i32,
     pub bound: Bound,
     pub best: Option<Point>,
@@ -47,15 +49,50 @@ impl Entry {
     pub fn estimate(&self) -> i32 {
         let score = self.score.clamp(-MOST_SCORE, MOST_SCORE);
         match self.bound {
-            Bound::Upper => self.guess.min(score),
-            Bound::Lower => self.guess.max(score),
+            Bound::Upper => self.guess.score.min(score),
+            Bound::Lower => self.guess.score.max(score),
             Bound::Exact => score,
         }
     }
 
     /// For a position that was not searched. Its depth is too little for any search to use its score.
-    pub fn of_guess(guess: i32) -> Self {
-        Self { score: guess, guess, depth: i16::MIN.into(), bound: Bound::Exact, best: None }
+    pub fn of_guess(guess: Guess) -> Self {
+        let (score, depth) = (guess.score, LEAST_DEPTH);
+        Self { score, guess, openness: 0, depth, bound: Bound::Exact, best: None }
+    }
+
+    /// Each field gets so many bits.
+    #[inline(always)]
+    fn packed(&self) -> u64 {
+        let fields = [
+            (self.score, 16),
+            (self.guess.score, 12),
+            (self.guess.rise.0, 4),
+            (self.guess.fall.0, 4),
+            (self.openness, 5),
+            (self.depth.clamp(LEAST_DEPTH, !LEAST_DEPTH), 11),
+            (self.bound as i32, 2),
+            (self.best.map_or(0, |point| point.index() as i32 + 1), 10),
+        ];
+        let add =
+            |word: u64, &(field, bits): &(i32, u32)| word << bits | field as u64 & !(!0 << bits);
+        fields.iter().rev().fold(0, add)
+    }
+
+    #[inline(always)]
+    fn unpacked(mut word: u64) -> Self {
+        let mut take = |bits: u32| {
+            word = word.rotate_right(bits);
+            (word as i64 >> (64 - bits)) as i32
+        };
+        Self {
+            score: take(16),
+            guess: Guess { score: take(12), rise: Doubt(take(4)), fall: Doubt(take(4)) },
+            openness: take(5),
+            depth: take(11),
+            bound: [Bound::Upper, Bound::Lower, Bound::Exact][take(2) as usize & 3],
+            best: (take(10) as usize & 1023).checked_sub(1).map(Point::new),
+        }
     }
 }
 
@@ -88,25 +125,12 @@ impl Table {
         let mut slots =
             self.bucket(key).iter().map(|slot| slot.each_ref().map(|half| half.load(Relaxed)));
         let [_, word] = slots.find(|[stored, word]| stored ^ word == key)?;
-        Some(Entry {
-            score: (word as i16).into(),
-            guess: ((word >> 16) as i16).into(),
-            depth: ((word >> 32) as i16).into(),
-            bound: [Bound::Upper, Bound::Lower, Bound::Exact][(word >> 48) as usize & 3],
-            best: ((word >> 50) as usize).checked_sub(1).map(Point::new),
-        })
+        Some(Entry::unpacked(word))
     }
 
     #[inline(always)]
     pub fn put(&self, key: u64, entry: Entry) {
-        let best = entry.best.map_or(0, |point| point.index() + 1) as u16;
-        let fields = [
-            entry.score as u16,
-            entry.guess as u16,
-            entry.depth as u16,
-            best << 2 | entry.bound as u16,
-        ];
-        let word = fields.iter().rev().fold(0, |word, &field| word << 16 | u64::from(field));
+        let word = entry.packed();
         let [stored, slot] = &self.bucket(key)[usize::from(entry.depth < DEEP)];
         stored.store(key ^ word, Relaxed);
         slot.store(word, Relaxed);

@@ -155,7 +155,7 @@ impl MoveOrdering {
 
     /// Lists `points` with their logits, and returns the mover's score.
     fn rank(&mut self, points: &Bits) -> i32 {
-        self.evaluation.judge_moves(points, &mut self.ranked).score()
+        self.evaluation.judge_moves(points, &mut self.ranked).guess().score
     }
 
     fn mover(&self) -> Color {

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 
 use crate::generate::{any_rng, any_setting_with_shapes, cases, scattered};
 
-fn judged(evaluation: &mut Evaluation) -> ([f32; 2], Vec<(i32, Point)>) {
+fn judged(evaluation: &mut Evaluation) -> ([f32; 4], Vec<(i32, Point)>) {
     let mut logits = Vec::new();
     let points = evaluation.position().stones.empty_points();
     (evaluation.judge_moves(&points, &mut logits).scores, logits)

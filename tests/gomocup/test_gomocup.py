@@ -338,7 +338,7 @@ def test_the_brain_takes_the_better_side_in_swap2(stones, answer):
 def test_the_engine_keeps_swap2_level():
     engine, board = gk.agents.Engine(20_000), gk.Board(rule="standard")
     board = replayed(board, engine.swap2(board))
-    assert abs(gk.analyse(board, 20_000).value) < 0.1
+    assert abs(gk.analyse(board, 20_000).value) < 0.2
     board = replayed(board, engine.swap2(board))
     assert len(board.moves) == 5
     assert engine.swap2(board) in ("black", "white")

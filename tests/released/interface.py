@@ -91,7 +91,9 @@ def plain(thing):
         batches = thing.batches(10_000, "history", shuffle=False)
         return [plain(list(thing.games())), *map(plain, batches)]
     if isinstance(thing, gk.Env):
-        return plain([thing.step(0)[0], thing.reset()[0], thing.board])
+        # Where the engine replies is no part of what was stored.
+        shown = 1 if isinstance(thing.opponent, gk.agents.Engine) else None
+        return plain([thing.step(0)[0][:shown], thing.reset()[0], thing.board])
     if isinstance(thing, gk.VectorEnv):
         return plain([thing.step(thing.sample_actions())[0], thing.reset()[0], thing.boards])
     if hasattr(thing, "agent_selection"):

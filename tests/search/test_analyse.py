@@ -315,7 +315,7 @@ def test_priors_know_a_forced_block_and_a_finished_game():
 
 
 def test_an_engine_remembers_its_analyses_but_not_in_its_copies():
-    engine, board = gk.agents.Engine(nodes=5000), gk.Board("h8 i9 j8 h10")
+    engine, board = gk.agents.Engine(nodes=5000), gk.Board("h8 h9 j10")
     first = engine.analyse(board)
     assert max(engine.analyse(board).depth for _ in range(8)) > first.depth
     assert pickle.loads(pickle.dumps(engine)).analyse(board) == first

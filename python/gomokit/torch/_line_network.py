@@ -32,6 +32,7 @@ _PARTS = {
     "scores": (1, 0, 0.05),
     "policy": (1 / 32, 0, 0.02),
 }
+_SCORES = 4
 _KIND_SCALE, _KIND_SPREAD = 32, 0.09
 _WHOLE_RANGES = {
     "lines": (-32, 31),
@@ -52,7 +53,7 @@ class _Rounded(torch.autograd.Function):
     def forward(context: Any, numbers: Tensor, least: float, most: float) -> Tensor:
         within = numbers.clamp(least, most)
         context.save_for_backward(numbers - within)
-        return within.round()
+        return within.round() + 0.0  # A file has no minus zero.
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
@@ -60,7 +61,7 @@ class _Rounded(torch.autograd.Function):
 
 
 class _InCore(torch.autograd.Function):
-    """A row for each position: its logits, and then its two scores."""
+    """A row for each position: its logits, and then its scores."""
 
     @staticmethod
     def forward(context: Any, rule: str, planes: Tensor, *parts: Tensor) -> Tensor:
@@ -105,7 +106,7 @@ class LineNetwork(nn.Module):
             self.shared[name] = mean + spread * torch.randn(shape[len(shape) > 1 :])
         self.kinds = nn.Parameter(_KIND_SPREAD * torch.randn(KINDS, examples["lines"].shape[-1]))
         with torch.no_grad():
-            self.shared["knights"][0] = self.shared["scores"][0] = 0
+            self.shared["knights"][0] = self.shared["scores"][[0, 2, 3]] = 0
         # White's shapes in Renju are those of freestyle.
         kinds = [line_kinds(one) for one in (rule, "freestyle")[: len(examples["lines"])]]
         self.register_buffer("line_kinds", torch.tensor(kinds))
@@ -138,8 +139,9 @@ class LineNetwork(nn.Module):
         return logits, scores[:, 1].tanh()
 
     def logits_and_scores(self, planes: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits, and two scores `(B, 2)`. An `Engine` searches by the first, and the `tanh` of
-        the second is the value. Unless it is trained itself, the first follows the second."""
+        """The logits, and four scores `(B, 4)`. An `Engine` searches by the first, which follows
+        the second unless it is trained itself. The `tanh` of the second is the value. The others
+        are the logarithms of five times what a search is expected to raise and lower the first."""
         if not isinstance(planes, Tensor):
             raise TypeError(f"a LineNetwork takes a Tensor, not {type(planes).__name__}")
         if planes.ndim != 4 or planes.shape[1:3] != (self._planes, planes.shape[3]):
@@ -151,7 +153,7 @@ class LineNetwork(nn.Module):
         is_recorded = torch.compiler.is_compiling() or torch.jit.is_tracing()  # type: ignore
         if planes.is_cpu and parts["first"].is_cpu and not is_recorded:
             rows = _InCore.apply(self.rule, planes, *parts.values())
-            logits, scores = rows[:, :-2].clone(), rows[:, -2:].clone()
+            logits, scores = rows[:, :-_SCORES].clone(), rows[:, -_SCORES:].clone()
         else:
             logits, scores = _operations.logits_and_scores(parts, planes, row_length(self.rule))
         return logits.to(self.kinds.dtype), scores.to(self.kinds.dtype)
@@ -192,8 +194,8 @@ class LineNetwork(nn.Module):
         weights, bias = parts["first"][:, :-1], parts["first"][:, -1:]
         parts["first"] = torch.cat([weights, bias / _PARTS["first"][0]], 1)
         steps = _Rounded.apply(parts["scores"] / _SCORE_STEP, -1e30, 1e30)
-        difference, value = (steps * _SCORE_STEP).unbind(1)
-        parts["scores"] = torch.stack([value + difference, value], 1)
+        difference, value, *doubts = (steps * _SCORE_STEP).unbind(1)
+        parts["scores"] = torch.stack([value + difference, value, *doubts], 1)
         return parts
 
     def _file(self) -> bytes:
@@ -210,5 +212,5 @@ class LineNetwork(nn.Module):
         return last[1]
 
     def __getstate__(self) -> dict[str, Any]:
-        state: dict[str, Any] = super().__getstate__()
+        state: dict[str, Any] = super().__getstate__()  # type: ignore
         return state | {"_last": None}

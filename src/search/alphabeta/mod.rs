@@ -8,7 +8,8 @@ mod shortcuts;
 use order::Order;
 
 use super::table::{Bound, Entry, Table};
-use crate::eval::{Evaluation, Network, Summary, is_proof};
+use super::tuning::TRUST;
+use crate::eval::{Evaluation, Guess, Network, Summary, is_proof};
 use crate::game::{Color, Position, stone_key};
 use crate::grid::{Bits, Point};
 use crate::patterns::threats::{Forcing, Situation};
@@ -41,12 +42,23 @@ struct Node {
     forcing: Forcing,
     key: u64,
     known: Option<Entry>,
-    /// The network's score, unless the mover must block; and its summary, if it had to be asked.
-    guess: i32,
+    /// The network's guess, unless the mover must block; and its summary, if it had to be asked.
+    guess: Guess,
     summary: Option<Summary>,
+    /// How little its likeliest move stands out, once its moves were listed: see `Order::openness`.
+    openness: i32,
     depth: i32,
     /// Whether its exact score and its line are wanted.
     is_main: bool,
+}
+
+impl Node {
+    /// Its score, by the network and the table.
+    #[inline(always)]
+    fn estimate(&self) -> i32 {
+        let guess = self.guess.score;
+        self.known.map_or(guess, |entry| guess + (entry.estimate() - guess) * TRUST / 16)
+    }
 }
 
 impl<'a, 'b> Search<'a, 'b> {
@@ -74,7 +86,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     pub fn static_score(&mut self) -> i32 {
-        self.evaluation.judge().score()
+        self.evaluation.judge().guess().score
     }
 
     /// `points`, the most promising first.
@@ -137,23 +149,22 @@ impl<'a, 'b> Search<'a, 'b> {
                 return score;
             }
         }
-        let mut node = Node { forcing, key, known, guess: 0, summary: None, depth, is_main };
+        let (guess, openness) = (Guess::default(), known.map_or(0, |entry| entry.openness));
+        let mut node = Node { forcing, key, known, guess, summary: None, openness, depth, is_main };
         if !is_forced {
             node.guess = match known {
                 Some(entry) => entry.guess,
-                None => node.summary.insert(self.evaluation.judge()).score(),
+                None => node.summary.insert(self.evaluation.judge()).guess(),
             };
             if let Some(score) = self.shortcut(&node, beta) {
                 return score;
             }
         }
-        let (score, best) = self.try_moves(&node, alpha, beta);
+        let (score, best) = self.try_moves(&mut node, alpha, beta);
         let (bound, best) =
             (Bound::of(score, alpha, beta), best.or(known.and_then(|entry| entry.best)));
-        self.store(
-            key,
-            Entry { score: shifted(score, ply), guess: node.guess, depth, bound, best },
-        );
+        let Node { guess, openness, .. } = node;
+        self.store(key, Entry { score: shifted(score, ply), guess, openness, depth, bound, best });
         score
     }
 

@@ -14,8 +14,9 @@ struct Untried {
     hint: Option<Point>,
     others: Bits,
     list: Option<List>,
-    /// How many are worth a try.
+    /// How many are worth a try, and how far below the best.
     width: i32,
+    gap: i32,
     /// Whether none was left out.
     is_whole: bool,
 }
@@ -24,7 +25,7 @@ impl Search<'_, '_> {
     /// The best score, and its move if that raised `alpha`.
     pub(super) fn try_moves(
         &mut self,
-        node: &Node,
+        node: &mut Node,
         mut alpha: i32,
         beta: i32,
     ) -> (i32, Option<Point>) {
@@ -41,7 +42,12 @@ impl Search<'_, '_> {
         let (mover, depth) = (position.turn.color, node.depth.max(0));
         let last = self.evaluation.played().last().map(|&(point, _)| point);
         let width = at_depth([WIDTH[0], at_depth([WIDTH[1], WIDTH[2]], depth)], depth) / 16;
-        let mut untried = Untried { hint, others: points, list: None, width, is_whole: true };
+        let behind = match node.forcing.situation {
+            Situation::Forced(_) => 0,
+            _ => (alpha - node.estimate()).clamp(-128, 256),
+        };
+        let gap = (at_depth(GAP, depth) - behind * GAP_BEHIND / 64).max(0);
+        let mut untried = Untried { hint, others: points, list: None, width, gap, is_whole: true };
         let (mut best, mut best_point, listed) = (-WIN, None, self.order.length());
         for tried in 0.. {
             let is_losing = best < -MOST_SCORE;
@@ -51,9 +57,9 @@ impl Search<'_, '_> {
             let left = node.depth - cost(node, point);
             let mut score = alpha + 1;
             if tried > 0 {
-                let reduction =
-                    LATE * log(depth / PLY + 1) * log(tried + 1) / 4096 + UNLIKELY * gap / 512;
-                let reduction = if node.is_main { reduction * MAIN_SHARE / 64 } else { reduction };
+                let late = LATE * log(depth / PLY + 1) * log(tried + 1) / 8;
+                let hopeless = at_depth(UNLIKELY, depth) * gap + BEHIND * behind;
+                let reduction = ((late + hopeless) / 512 - SPARED).max(0);
                 score = self.after(point, left - reduction, (alpha, alpha + 1));
                 if score > alpha && reduction > 0 && left > 0 {
                     score = self.after(point, left, (alpha, alpha + 1));
@@ -88,7 +94,7 @@ impl Search<'_, '_> {
     #[inline(always)]
     fn next_move(
         &mut self,
-        node: &Node,
+        node: &mut Node,
         untried: &mut Untried,
         tried: i32,
         is_losing: bool,
@@ -114,24 +120,28 @@ impl Search<'_, '_> {
                 }
             }
             let summary = node.summary.unwrap_or_else(|| self.evaluation.judge());
-            self.order.list(&mut self.evaluation, &summary, &untried.others)
+            let list = self.order.list(&mut self.evaluation, &summary, &untried.others);
+            if tried == 0 {
+                node.openness = self.order.openness(&list);
+            }
+            list
         });
-        self.order
-            .take(list)
-            .filter(|&(_, gap)| is_losing || gap <= at_depth(GAP, node.depth.max(0)))
+        self.order.take(list).filter(|&(_, gap)| is_losing || gap <= untried.gap)
     }
 }
 
 /// The depth that a move takes.
 #[inline(always)]
 fn cost(node: &Node, point: Point) -> i32 {
-    match (&node.forcing.situation, node.forcing.fours.contains(point)) {
-        (Situation::Forced(_), _) => BLOCK_COST,
+    let usual = match (&node.forcing.situation, node.forcing.fours.contains(point)) {
+        (Situation::Forced(_), _) => return BLOCK_COST,
         (Situation::Defending(_), true) => COUNTER_FOUR_COST,
         (Situation::Defending(_), false) => DEFENCE_COST,
         (_, true) => FOUR_COST,
         (_, false) => PLY,
-    }
+    };
+    let doubt = RISE_GAIN * node.guess.rise.0 + FALL_GAIN * node.guess.fall.0;
+    (usual + (OPENNESS_COST * node.openness - doubt) / 32).max(LEAST_COST)
 }
 
 /// The points at which either side makes a three or more.

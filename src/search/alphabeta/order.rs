@@ -1,12 +1,14 @@
 //! The order in which a node tries its moves: by the network's logits, and by what refuted others.
 
-use fearless_simd::i32x16;
+use std::f64::consts::LOG2_E;
+
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
 
 use crate::eval::{Evaluation, Summary};
 use crate::game::Color;
 use crate::grid::{Bits, Point, Size, with_simd};
-use crate::search::tuning::{COUNTER, HISTORY, PLY};
+use crate::search::tuning::{COUNTER, HISTORY, PLY, log};
 
 /// A point's history stays within this of 0.
 const MOST_HISTORY: i32 = 1024;
@@ -71,6 +73,25 @@ impl Order {
         });
         let point = Point::new(list.taken as usize % (1 << POINT_BITS));
         (list.taken != NO_MOVE).then(|| (point, list.best_worth - (list.taken >> POINT_BITS)))
+    }
+
+    /// Eight times the natural logarithm of 1 over the best move's probability, less the usual 7.
+    /// It is at most 15.
+    pub fn openness(&self, list: &List) -> i32 {
+        // The bits of a float are near its binary logarithm, in units of 2^-23.
+        const BITS_FOR_A_LOGIT: i32 = ((1 << 23) as f64 * LOG2_E / 64.0) as i32;
+        const BEST_ODDS: i32 = 1 << 16;
+        let blocks = self.listed[list.start..list.end].as_chunks::<BLOCK>().0;
+        let total = with_simd!(simd => {
+            let mut total = i32x16::splat(simd, 0);
+            for block in blocks {
+                let leads = (i32x16::load_array_ref(simd, block) >> POINT_BITS) - list.best_worth;
+                let bits = leads.max(-1024) * BITS_FOR_A_LOGIT + (BEST_ODDS as f32).to_bits() as i32;
+                total += bits.bitcast::<f32x16<_>>().to_int::<i32x16<_>>();
+            }
+            total.reduce_sum()
+        });
+        ((log(total.max(BEST_ODDS)) - log(BEST_ODDS)) * 11 / 32 - 7).min(15)
     }
 
     pub fn length(&self) -> usize {

@@ -12,11 +12,13 @@ impl Search<'_, '_> {
     /// moves will hardly matter. The mover must not have to block.
     pub(super) fn shortcut(&mut self, node: &Node, beta: i32) -> Option<i32> {
         let &Node { key, known, guess, depth, is_main, .. } = node;
-        let estimate = known.map_or(guess, |entry| guess + (entry.estimate() - guess) * TRUST / 16);
+        let estimate = node.estimate();
         let may_guess = !is_main && beta.abs() < MOST_SCORE;
         let is_free = matches!(node.forcing.situation, Situation::Free);
 
-        let margin = at_depth(FUTILITY, depth) + if is_free { 0 } else { FUTILITY_DEFENDING };
+        let margin = at_depth(FUTILITY, depth)
+            + guess.fall.times(at_depth(FUTILITY_DOUBT, depth))
+            + if is_free { 0 } else { FUTILITY_DEFENDING };
         if depth <= 0 && estimate >= beta || depth > 0 && may_guess && estimate - margin >= beta {
             if known.is_none() {
                 self.store(key, Entry::of_guess(guess));
@@ -24,11 +26,12 @@ impl Search<'_, '_> {
             return Some(estimate);
         }
 
-        let is_leaf = depth <= 0 || may_guess && estimate + at_depth(RAZOR, depth) < beta;
+        let margin = at_depth(RAZOR, depth) + guess.rise.times(at_depth(RAZOR_DOUBT, depth));
+        let is_leaf = depth <= 0 || may_guess && estimate + margin < beta;
         // An entry with a depth means that fours were tried. But the main line wants their moves.
         let is_new = known.is_none_or(|entry| entry.depth < 0);
         if (is_new || is_main) && (is_leaf || depth >= FOURS_DEPTH) {
-            let leaf = Entry { score: guess, guess, depth: 0, bound: Bound::Exact, best: None };
+            let leaf = Entry { depth: 0, ..Entry::of_guess(guess) };
             if let Some(win) = self.win_by_fours(node) {
                 let score = shifted(win, self.ply as i32);
                 self.store(key, Entry { score, bound: Bound::Lower, ..leaf });
