@@ -66,3 +66,13 @@ def uniform(planes):
 def shape_evaluator(planes):
     """For "patterns" planes: it likes points that make or deny many shapes, and has no values."""
     return 2 * planes[:, 6:].sum(1).reshape(len(planes), -1), uniform(planes)[1]
+
+
+def raw_priors(boards, weights=None):
+    """The network's own, without the look ahead of `gk.priors`."""
+    return gk.MCTS(None, 1, noise=0, weights=weights).search(boards).prior
+
+
+def undecided(rule, size, count):
+    boards = game_positions(rule, size, 8 * count)
+    return [board for board in boards if board.moves and 0 < abs(gk.evaluate(board)) < 1][:count]

@@ -33,7 +33,7 @@ def shaken(rule, spread=0.1):
     return network
 
 
-def undecided(rule, size=15, count=24):
+def free_positions(rule, size=15, count=24):
     boards = game_positions(rule, size, 8 * count)
     free = [one for one in boards if (gk.priors(one) > 0).sum() > 20 and abs(gk.evaluate(one)) < 1]
     return free[:count]
@@ -47,9 +47,10 @@ def in_plain_operations(network, planes):
     ("rule", "size"), [*((rule, 15) for rule in RULES), ("renju", 5), ("connect6", 6), ("caro", 26)]
 )
 def test_both_passes_of_the_core_agree_with_plain_operations(rule, size):
-    network = shaken(rule)
+    # A new network has many units near 0, where rounding decides whether a gradient passes.
+    network = LineNetwork.pretrained(rule)
     planes = planes_of([gk.Board(rule=rule, size=size), *game_positions(rule, size, 40)])
-    mixtures, found = [torch.randn(len(planes), size**2) / 20, torch.randn(len(planes), 2)], []
+    mixtures, found = [torch.randn(len(planes), size**2) / 20, torch.randn(len(planes), 4)], []
     for run in LineNetwork.logits_and_scores, in_plain_operations:
         outputs = run(network, planes)
         found.append([*outputs, *torch.autograd.grad(outputs, [*network.parameters()], mixtures)])
@@ -88,7 +89,7 @@ def test_another_device_needs_no_core():
 
 
 def test_it_can_be_exported():
-    network, planes = LineNetwork.pretrained("renju"), planes_of(undecided("renju"))
+    network, planes = LineNetwork.pretrained("renju"), planes_of(free_positions("renju"))
     exported = torch.export.export(network, (planes,)).module()
     torch.testing.assert_close(exported(planes), network(planes), atol=0.06, rtol=0.01)
 
@@ -96,17 +97,17 @@ def test_it_can_be_exported():
 @pytest.mark.parametrize("dtype", [torch.float64, torch.bfloat16])
 def test_other_dtypes_train(dtype):
     network = LineNetwork().to(dtype)
-    logits, values = network(planes_of(undecided("freestyle")).to(dtype))
+    logits, values = network(planes_of(free_positions("freestyle")).to(dtype))
     (logits.sum() + values.sum()).backward()
     assert logits.dtype == values.dtype == network.kinds.grad.dtype == dtype
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_the_pretrained_network_is_the_built_in_one(rule):
-    network, boards = LineNetwork.pretrained(rule), undecided(rule)
+    network, boards = LineNetwork.pretrained(rule), free_positions(rule)
     logits, values = (head.detach() for head in network(planes_of(boards)))
     odds = logits.masked_fill(torch.as_tensor(~gk.legal_masks(boards)), -np.inf).softmax(1)
-    np.testing.assert_allclose(odds, gk.priors(boards), atol=1e-5)
+    np.testing.assert_allclose(odds, gk.MCTS(None, 1).search(boards).prior, atol=1e-5)
     np.testing.assert_allclose(values, gk.evaluate(boards), atol=0.005)
     np.testing.assert_array_equal(gk.priors(boards, weights=network), gk.priors(boards))
     assert Engine(2000, weights=network).analyse(boards[0]) == Engine(2000).analyse(boards[0])
@@ -121,14 +122,14 @@ def test_a_saved_network_comes_back_whole(tmp_path):
 
 
 def test_the_weights_of_an_earlier_release_load():
-    network, boards = LineNetwork.pretrained(weights=OLD_WEIGHTS), undecided("freestyle")
+    network, boards = LineNetwork.pretrained(weights=OLD_WEIGHTS), free_positions("freestyle")
     values = network(planes_of(boards))[1].detach()
     np.testing.assert_allclose(values, gk.evaluate(boards, weights=OLD_WEIGHTS), atol=0.005)
 
 
 @pytest.mark.parametrize("rule", ["renju", "connect6"])
 def test_the_core_plays_what_pytorch_computes(rule, monkeypatch):
-    network, boards = shaken(rule), undecided(rule)
+    network, boards = shaken(rule), free_positions(rule)
     hosted = [Policy(Evaluator(network)), gk.MCTS(Evaluator(network), 1, tactics=False)]
     moves, found = hosted[0].actions(boards, range(len(boards))), hosted[1].search(boards)
     monkeypatch.setattr(LineNetwork, "logits_and_scores", None)
@@ -158,7 +159,7 @@ def test_a_search_keeps_no_tree_of_other_weights():
     network.own["policy"].data *= -1
     found = search.search(board)
     assert found.visits.sum() == 100
-    np.testing.assert_allclose(found.prior, gk.priors(board, weights=network), atol=1e-5)
+    np.testing.assert_array_equal(found.prior, gk.MCTS(network, 1).search(board).prior)
 
 
 def test_a_network_that_computes_something_else_is_asked_itself():
@@ -214,7 +215,7 @@ def test_training_the_logits_and_values_makes_an_engine():
             loss.backward()
             optimizer.step()
     scores = network.logits_and_scores(planes)[1]
-    assert torch.equal(*scores.unbind(1))
+    assert torch.equal(scores[:, 0], scores[:, 1])
     assert gk.arena(Engine(200, weights=network), "greedy", 20, size=11, **QUIET).score > 0.8
 
 
