@@ -9,6 +9,10 @@ from torch.utils.data import DataLoader
 import gomokit as gk
 from gomokit.torch import Evaluator, Network
 
+DEVICE = (
+    "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -23,8 +27,7 @@ def main() -> None:
 
     data = gk.generate(options.folder, positions=options.positions, **game)
     train, test = data.split(0.05)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = Network("patterns", options.rule).to(device)
+    network = Network("patterns", options.rule).to(DEVICE)
     optimizer = torch.optim.AdamW(network.parameters(), 2e-3)
     evaluator = Evaluator(network)
     agent = gk.agents.Policy(evaluator, "patterns")
@@ -32,7 +35,7 @@ def main() -> None:
     for epoch in range(options.epochs):
         batches = train.batches(128, "patterns", augment=True)
         for batch in DataLoader(batches, batch_size=None):  # type: ignore[arg-type, var-annotated]
-            planes, legal, policy, _, value = (tensor.to(device) for tensor in batch)
+            planes, legal, policy, _, value = (tensor.to(DEVICE) for tensor in batch)
             logits, values = network(planes)
             loss = cross_entropy(logits.masked_fill(~legal, -1e9), policy) + mse_loss(values, value)
             optimizer.zero_grad()
