@@ -8,7 +8,7 @@ import numpy as np
 
 from gomokit._arrays.batch import priors
 from gomokit._core import Board
-from gomokit._support.weights import Source
+from gomokit._support.weights import Source, opened
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -21,6 +21,7 @@ _REPLIED_SHARE = 0.5
 
 
 def branches(data: Dataset, share: float, rng: np.random.Generator, weights: Source) -> list[Board]:
+    opened(weights)  # Refuses bad ones even if no position is chosen.
     games, found = enumerate(data.games()), []
     place, game = next(games, (0, None))
     extras = ["game", "ply", "move"]
