@@ -49,8 +49,8 @@ def play(
     """Saves so many games and their branches as a dataset, with the column "target"."""
     rng = np.random.default_rng(seed)
 
-    def play_from(starts: list[gk.Board], **endings: Any) -> gk.Dataset:
-        options = {"size": size, "seed": int(rng.integers(2**63)), "progress": False} | endings
+    def play_from(starts: list[gk.Board], **options: Any) -> gk.Dataset:
+        options.update(size=size, seed=int(rng.integers(2**63)), progress=False)
         return gk.generate(None, len(starts), rule, engine, starts, threads=1, **options)
 
     lines = play_from(openings(games, rule, size, rng), max_moves=MOST_MOVES)

@@ -125,11 +125,11 @@ class Engine(NativeAgent):
         return now.networks if now else None
 
     def _native(self) -> _core.Player:
-        options = self._search_settings() | {"weights": self._networks()}
+        networks = self._networks()
         if self.seconds is not None:
             self._played = self._played or _core.Memory()
         memory = None if self.seconds is None else self._played
-        return _core.Player.engine(**options, memory=memory)
+        return _core.Player.engine(**self._search_settings(), weights=networks, memory=memory)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts with nothing remembered."""
