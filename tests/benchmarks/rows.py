@@ -98,11 +98,6 @@ def middlegames(count=64):
     return [gk.Board.from_array(grid, rule="renju") for grid in chosen]
 
 
-def engine_moves():
-    engine, boards = gk.agents.Engine(4000), middlegames(8)
-    return repeated(lambda: [engine(board) for board in boards], len(boards))
-
-
 def tree_search(method, simulations=200, boards=lambda: [gk.Board()] * 64):
     logits, values, boards = np.zeros((64, 225), np.float32), np.zeros(64, np.float32), boards()
     # The scale shapes the trees, so a release must not search with a default of its own.
@@ -146,6 +141,13 @@ def shaped_steps():
 def self_play(rule, opening, games=128):
     player = gk.MCTS(None, 16)
     return repeated(lambda: gk.generate(None, games, rule, player, opening, progress=False), games)
+
+
+def line_network_games(is_module, games=64):
+    """Both searches play the same games."""
+    network = import_module("gomokit.torch").LineNetwork.pretrained("renju") if is_module else None
+    options = {"player": gk.MCTS(network, 16), "opening": 4, "seed": 0, "progress": False}
+    return repeated(lambda: gk.generate(None, games, "renju", **options), games)
 
 
 def labelled_positions(games=32):
@@ -250,7 +252,6 @@ def rows():
         Row("patterns planes, two threads", partial(patterns, 2), "one thread", patterns, 1.6),
         Row("solve, Renju wins by fours", partial(solving, "renju"), *quintet, 4),
         Row("solve, all wins by fours", solving, None, None),
-        Row("Engine, Renju middlegames", engine_moves, None, None),
         Row("MCTS simulations, PUCT", partial(tree_search, "puct"), *mctx, 40),
         Row("MCTS simulations, Gumbel", partial(tree_search, "gumbel"), *mctx, 40),
         Row("MCTS, Renju middlegames", partial(tree_search, "gumbel", 64, middlegames), None, None),
@@ -265,6 +266,14 @@ def rows():
             "4 stones",
             partial(self_play, "renju", 4),
             0.8,
+        ),
+        Row(
+            "generate, LineNetwork",
+            partial(line_network_games, True),
+            "MCTS(None)",
+            partial(line_network_games, False),
+            0.9,
+            True,
         ),
         Row("generate, labelled positions", labelled_positions, None, None),
         Row("generate, leaves with stones", partial(leaves, "stones"), None, None),

@@ -47,6 +47,7 @@ def in_plain_operations(network, planes):
     ("rule", "size"), [*((rule, 15) for rule in RULES), ("renju", 5), ("connect6", 6), ("caro", 26)]
 )
 def test_both_passes_of_the_core_agree_with_plain_operations(rule, size):
+    torch.manual_seed(0)
     # A new network has many units near 0, where rounding decides whether a gradient passes.
     network = LineNetwork.pretrained(rule)
     planes = planes_of([gk.Board(rule=rule, size=size), *game_positions(rule, size, 40)])
