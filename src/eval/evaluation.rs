@@ -10,6 +10,9 @@ use super::windows::Windows;
 use crate::game::{Color, Position, Rule, Stones, Turn};
 use crate::grid::{Bits, Point, with_simd};
 
+/// A search packs a logit and its point into 32 bits.
+const MOST_LOGIT: i64 = 1024 * LOGIT_UNIT as i64;
+
 /// A position to search in. Many positions of a search need no judgement, so the network catches up
 /// with the moves only when it is asked.
 pub struct Evaluation<'a> {
@@ -103,7 +106,7 @@ impl<'a> Evaluation<'a> {
             let policy = head.policy(simd, summary, mover);
             for point in points.iter() {
                 let logit = logits[point.index()] + policy.logit(channels[point.index()].load(simd));
-                let logit = (logit >> POLICY_FINENESS.ilog2()).clamp(-(1 << 16), 1 << 16);
+                let logit = (logit >> POLICY_FINENESS.ilog2()).clamp(-MOST_LOGIT, MOST_LOGIT);
                 list.push((logit as i32, point));
             }
         });

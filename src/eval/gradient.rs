@@ -7,7 +7,9 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::evaluation::Evaluation;
-use super::head::{Activations, FIRST, INPUTS, POLICY_UNITS, ROOT_OFFSET, SCORES, SECOND};
+use super::head::{
+    Activations, FIRST, INPUTS, MOST_POLICY, POLICY_UNITS, ROOT_OFFSET, SCORES, SECOND,
+};
 use super::knights::{KNIGHT_ROWS, ROW_OF_RING};
 use super::line_codes::LINE_ROWS;
 use super::network::{BLOCK, CHANNELS, Channels, Network, turned};
@@ -99,10 +101,14 @@ impl<'a> Gradient<'a> {
             for (channels, &of_logit) in evaluation.accumulator.channels().iter().zip(of_logits) {
                 add(&mut of_policy, |channel| of_logit * f32::from(channels.0[channel]));
             }
+            let mut policy = turned(&self.policy(role, &activations), mover);
+            for (weight, of_weight) in policy.iter_mut().zip(&mut of_policy) {
+                *of_weight = if weight.abs() > MOST_POLICY { 0.0 } else { *of_weight };
+                *weight = weight.clamp(-MOST_POLICY, MOST_POLICY);
+            }
             let of_sums = self.add_head(simd, role, &activations, &turned(&of_policy, mover), of_scores);
 
-            let (policy, of_sum) = (self.policy(role, &activations), turned(&of_sums[0], mover));
-            let policy = turned(&policy, mover);
+            let of_sum = turned(&of_sums[0], mover);
             self.points.resize(of_logits.len(), ZERO);
             for (of_point, &of_logit) in self.points.iter_mut().zip(of_logits) {
                 of_point.0 = of_sum;

@@ -22,7 +22,7 @@ pub const SECOND: usize = 32;
 pub const POLICY_UNITS: usize = 32;
 /// That for searches, that for values, and the logarithms of a `Guess`'s rise and fall.
 pub const SCORES: usize = 4;
-/// The first layer reads `sqrt(sum + SUM_OFFSET) - ROOT_OFFSET`, rounded to parts of 1.
+/// The first layer reads `sqrt(sum + SUM_OFFSET) - ROOT_OFFSET`, rounded to 32nds.
 const SUM_OFFSET: i32 = 16;
 pub const ROOT_OFFSET: f32 = 8.0;
 const ROOT_PARTS: f32 = 32.0;
@@ -30,6 +30,8 @@ const ROOT_PARTS: f32 = 32.0;
 pub const LOGIT_UNIT: i32 = 64;
 /// The weights of the policy are rounded to this much finer parts.
 pub const POLICY_FINENESS: i32 = 64;
+/// They have 16 bits, and so are cut off here.
+pub const MOST_POLICY: f32 = (i16::MAX as f32) / (LOGIT_UNIT * POLICY_FINENESS) as f32;
 
 type Blocks<const N: usize> = [[f32; BLOCK]; N];
 

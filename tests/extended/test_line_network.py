@@ -48,16 +48,18 @@ def in_plain_operations(network, planes):
 )
 def test_both_passes_of_the_core_agree_with_plain_operations(rule, size):
     torch.manual_seed(0)
-    # A new network has many units near 0, where rounding decides whether a gradient passes.
-    network = LineNetwork.pretrained(rule)
-    planes = planes_of([gk.Board(rule=rule, size=size), *game_positions(rule, size, 40)])
-    mixtures, found = [torch.randn(len(planes), size**2) / 20, torch.randn(len(planes), 4)], []
-    for run in LineNetwork.logits_and_scores, in_plain_operations:
-        outputs = run(network, planes)
-        found.append([*outputs, *torch.autograd.grad(outputs, [*network.parameters()], mixtures)])
-    for ours, plain in zip(*found, strict=True):
-        assert plain.any()
-        assert (ours - plain).norm() < 0.03 * plain.norm()
+    network, agree = LineNetwork.pretrained(rule), []
+    for planes in planes_of([gk.Board(rule=rule, size=size), *game_positions(rule, size, 40)]):
+        mixtures, outputs, gradients = [torch.randn(1, size**2) / 20, torch.randn(1, 4)], [], []
+        for run in LineNetwork.logits_and_scores, in_plain_operations:
+            outputs.append(run(network, planes[None]))
+            gradients.append(torch.autograd.grad(outputs[-1], [*network.parameters()], mixtures))
+        torch.testing.assert_close(*outputs, atol=0.1, rtol=0.01)
+        agree.append(
+            all((a - b).norm() <= 0.02 * b.norm() for a, b in zip(*gradients, strict=True))
+        )
+    # Where a unit is near 0, rounding decides whether its gradient passes.
+    assert np.mean(agree) > 0.6
 
 
 def test_the_gradient_is_right_where_channels_are_at_their_limits():
@@ -69,6 +71,19 @@ def test_the_gradient_is_right_where_channels_are_at_their_limits():
         torch.autograd.grad(run(network, planes)[1].sum(), own)
         for run in (LineNetwork.logits_and_scores, in_plain_operations)
     )
+    assert all((a - b).norm() < 0.02 * b.norm() for a, b in zip(ours, plain, strict=True))
+
+
+def test_the_gradient_is_right_where_the_policy_is_at_its_limit():
+    network, planes = shaken("freestyle"), planes_of(game_positions("freestyle", 15, 20))
+    with torch.no_grad():
+        network.own["policy"][:, -1, :20] = 1000
+    own = [network.own[name] for name in ("policy", "lines")]
+    ours, plain = (
+        torch.autograd.grad(run(network, planes)[0].sum(), own)
+        for run in (LineNetwork.logits_and_scores, in_plain_operations)
+    )
+    assert not plain[0][..., :20].any()
     assert all((a - b).norm() < 0.02 * b.norm() for a, b in zip(ours, plain, strict=True))
 
 
