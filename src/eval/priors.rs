@@ -17,7 +17,7 @@ const COMPARED_GAP: f32 = 3.0;
 const SCORE_WEIGHT: f32 = 3.0;
 
 /// Writes a logit for each of the `open` points, and returns the mover's value, both with no regard
-/// to threats. Without a `network` it takes the built-in one. Nobody must have won.
+/// to threats. Without a `network` it takes the built-in one. They mean nothing if somebody has won.
 pub fn logits_and_value(
     position: Position<'_>,
     network: Option<&Network>,
@@ -111,6 +111,7 @@ fn score_after(evaluation: &mut Evaluation, point: Point) -> i32 {
             Some(block) => score_after(evaluation, block),
             None => evaluation.judge().guess().score,
         },
+        _ if evaluation.position().open_points().is_empty() => 0,
         _ => evaluation.judge().guess().score,
     };
     let sign = if evaluation.position().turn.color == mover { 1 } else { -1 };

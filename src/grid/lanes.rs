@@ -1,8 +1,8 @@
 //! Sets of points in vector registers.
 //!
 //! A kernel is a function generic over [`Lanes`], entered through `with_lanes!`. It is compiled
-//! for each instruction set and each board width. Code gets those instructions only by being
-//! inlined into the kernel, which is why so much here is `#[inline(always)]`.
+//! for the instruction sets and widths that the macro lists. Code gets those instructions only by
+//! being inlined into the kernel, which is why so much here is `#[inline(always)]`.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Sub};
 

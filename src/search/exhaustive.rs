@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 
+use super::alphabeta::NANOS_PER_NODE;
 use super::alphabeta::{WIN, shifted};
 use super::request::{Candidate, Progress, Request};
 use super::table::{Bound, Entry, Table};
@@ -16,8 +17,6 @@ use crate::runtime::Budget;
 
 /// So few empty points are searched to the end whatever the budget, in well under a millisecond.
 const FEW_POINTS: usize = 9;
-/// Roughly what a node takes, to size the table for a time limit.
-const NANOS_PER_NODE: u64 = 500;
 
 struct Search<'a, 'b> {
     board: Board,

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::alphabeta::WIN;
 use super::tuning::PLY;
 use crate::eval::{Doubt, Guess, MOST_SCORE};
-use crate::grid::Point;
+use crate::grid::{Point, Size};
 use crate::runtime::prefetch;
 
 /// With 32 bytes a bucket, a table takes at most 16 MB.
@@ -13,6 +14,8 @@ const LEAST_BUCKETS: u64 = 1 << 7;
 /// A bucket keeps its newest entry of at least this depth, and its newest of less.
 const DEEP: i32 = 2 * PLY;
 const LEAST_DEPTH: i32 = -1024;
+// What a packed entry has room for.
+const _: () = assert!(WIN < 1 << 15 && MOST_SCORE < 1 << 11 && Size::MAX * Size::MAX < 1 << 10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
@@ -55,7 +58,7 @@ impl Entry {
         }
     }
 
-    /// For a position that was not searched. Its depth is too little for any search to use its score.
+    /// For a position that was not searched. It has the least depth, so that searches ignore its score.
     pub fn of_guess(guess: Guess) -> Self {
         let (score, depth) = (guess.score, LEAST_DEPTH);
         Self { score, guess, openness: 0, depth, bound: Bound::Exact, best: None }

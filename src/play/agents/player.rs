@@ -114,13 +114,13 @@ impl Player {
                 heuristic.choose(board, &mut seeded(seed)).expect("the game goes on")
             }
             Kind::Engine(engine) => engine.play(board, seed, interrupted),
-            Kind::Tree(options, evaluator) => {
+            Kind::Tree(options, evaluator @ Evaluator::Network(_)) => {
                 let network = evaluator.network(board.rule()).expect("the rule was checked");
                 let mut tree = Tree::new(board.clone(), options, seed, None);
                 tree.search_natively(network, interrupted);
                 tree.conclude(&mut vec![0.0; board.size().area()]).0
             }
-            Kind::Pool(_) | Kind::Hosted(_) => unreachable!("the host moves for this player"),
+            _ => unreachable!("the host moves for this player"),
         }
     }
 

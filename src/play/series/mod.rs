@@ -1,6 +1,6 @@
 //! A series of games, many in play at once: self-play, and matches.
 //!
-//! A finished game is replaced at once, so that the evaluator's batches stay full. With many games
+//! A finished game is replaced at once if the evaluator's batches have room for it. With many games
 //! they form two groups: while the evaluator has the leaves of one, the trees of the other grow.
 //! No game depends on any other, and so none depends on how they are grouped.
 

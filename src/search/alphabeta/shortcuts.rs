@@ -28,7 +28,7 @@ impl Search<'_, '_> {
 
         let margin = at_depth(RAZOR, depth) + guess.rise.times(at_depth(RAZOR_DOUBT, depth));
         let is_leaf = depth <= 0 || may_guess && estimate + margin < beta;
-        // An entry with a depth means that fours were tried. But the main line wants their moves.
+        // Fours are tried where no search has left an entry, and on the main line, which wants their moves.
         let is_new = known.is_none_or(|entry| entry.depth < 0);
         if (is_new || is_main) && (is_leaf || depth >= FOURS_DEPTH) {
             let leaf = Entry { depth: 0, ..Entry::of_guess(guess) };

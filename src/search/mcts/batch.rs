@@ -37,7 +37,7 @@ pub struct LeafBatch {
 }
 
 /// Logits and a value for each leaf of a batch, in C order and without NaN.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Evaluations {
     pub logits: Vec<f32>,
     pub values: Vec<f32>,

@@ -41,7 +41,7 @@ pub struct Options {
     /// The share of searches that are quick: without noise, and with `quick_simulations`.
     pub quick_share: f32,
     pub quick_simulations: u32,
-    /// The most leaves that wait for the evaluator at a time.
+    /// The most leaves that wait for the evaluator at a time, beside those found by looking ahead.
     pub leaves: usize,
 }
 

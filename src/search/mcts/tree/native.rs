@@ -16,7 +16,11 @@ impl Tree {
         let mut answers = Arc::<Evaluations>::default();
         while !(self.is_done() || self.root.is_some() && pause()) {
             self.advance();
-            let Evaluations { logits, values } = Arc::make_mut(&mut answers);
+            if Arc::strong_count(&answers) > 1 {
+                answers = Arc::default();
+            }
+            let Evaluations { logits, values } =
+                Arc::get_mut(&mut answers).expect("it is not shared");
             logits.resize(self.waiting * area, 0.0);
             values.clear();
             for (leaf, logits) in self.leaves.iter_mut().zip(logits.chunks_mut(area)) {
