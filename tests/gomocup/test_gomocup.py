@@ -336,9 +336,13 @@ def test_the_brain_takes_the_better_side_in_swap2(stones, answer):
 
 
 def test_the_engine_keeps_swap2_level():
-    engine, board = gk.agents.Engine(20_000), gk.Board(rule="standard")
-    board = replayed(board, engine.swap2(board))
-    assert abs(gk.analyse(board, 20_000).value) < 0.2
-    board = replayed(board, engine.swap2(board))
-    assert len(board.moves) == 5
-    assert engine.swap2(board) in ("black", "white")
+    values, extended = [], []
+    for seed in range(5):
+        engine, board = gk.agents.Engine(10_000, seed=seed), gk.Board(rule="standard")
+        board = replayed(board, engine.swap2(board))
+        values.append(abs(gk.analyse(board, 10_000).value))
+        if (answer := engine.swap2(board)) not in ("black", "white"):
+            extended.append(replayed(board, answer))
+    assert sum(values) / len(values) < 0.15
+    assert {len(board.moves) for board in extended} == {5}
+    assert engine.swap2(extended[0]) in ("black", "white")
