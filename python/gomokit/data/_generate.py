@@ -26,7 +26,7 @@ from gomokit.data._selfplay import Job, ShardBuilder
 from gomokit.data._table import MOST_MOVES
 
 _GAMES = 1000
-_ENGINE_NODES = 4000
+_ENGINE_NODES = 2000
 _SHARD_GAMES, _GAMES_PER_THREAD, _TASK_GAMES = 64, 16, 32
 
 
@@ -51,12 +51,12 @@ def generate(
     """Plays `player` against itself until the folder `path` holds `games` games, by default 1,000,
     or else at least `positions` positions. With `path=None` the games stay in memory.
 
-    `player` is an agent's name, an agent or an `MCTS`. "engine" searches 4,000 nodes a move.
+    `player` is an agent's name, an agent or an `MCTS`. "engine" searches 2,000 nodes a move.
     The same call resumes an interrupted run, and a larger number extends a finished one.
     Without a `seed` it takes the folder's, or draws a new one.
     `threads` is for this process, or for each task of `executor`, where the default is 1.
 
-    `parallel` games are in play at once, and a network gets half to all as many positions a call.
+    Up to `parallel` games are in play, and a network gets half to all as many positions a call.
     With `resign`, such as -0.9, a side whose value falls that low loses, except in every tenth
     game, which shows how often that would have been wrong. A game ends after `max_moves`
     moves, as a draw unless its search has proven a result. After `max_new_moves` beyond its
