@@ -215,3 +215,27 @@ def test_users_labels_are_kept_exactly(tmp_path):
 def test_impossible_labels_are_refused(boards, values, policies, message):
     with pytest.raises(ValueError, match=message):
         gk.Dataset.from_positions(boards, values, policies)
+
+
+def test_a_relabelled_dataset_is_split_by_shapes_too():
+    data = gk.generate(None, 16, player="greedy", seed=0, progress=False)
+    rest, part = gk.convert(data, None, label="greedy", progress=False).split(0.5)
+
+    def shapes(half):
+        games = list(half.games())
+        batch = half.batch(slice(None), extras=["game", "ply"])
+        for game, ply in zip(batch.game, batch.ply, strict=True):
+            grid = games[game].board(ply).to_array()
+            stones = np.argwhere(grid)
+            yield (stones - stones.min(0, initial=15)).tobytes() + grid[grid != 0].tobytes()
+
+    assert not set(shapes(rest)) & set(shapes(part))
+
+
+def test_a_pool_labels_each_game_with_one_member():
+    data = gk.generate(None, 8, player="greedy", opening=2, seed=0, progress=False)
+    ends = [lambda board, end=end: board.legal_actions()[end] for end in (0, -1)]
+    again = gk.convert(data, None, label=gk.agents.Pool(ends), progress=False)
+    batch = again.batch(slice(None), extras=["game"])
+    kinds = set(zip(batch.game.tolist(), batch.policy.argmax(1) > 112, strict=True))
+    assert (len(kinds), len({kind for _, kind in kinds})) == (8, 2)

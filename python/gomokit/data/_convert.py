@@ -22,6 +22,7 @@ from gomokit.data._dataset import Dataset
 from gomokit.data._folder import write_whole
 from gomokit.data._identity import ANSWERS, answers_of, reconciled
 from gomokit.data._labelling import Labeller
+from gomokit.data._selection import has_shifted_openings
 from gomokit.data._shard import DatasetError, Shard, encode, engine_of, marking_last
 from gomokit.data._table import (
     LABEL_COLUMNS,
@@ -92,6 +93,8 @@ def convert(
         raise DatasetError("there are no games to convert")
     roster = Roster(Setting.of(first.board(0)))
     settings = {**roster.setting._asdict(), "source": "records"}
+    if isinstance(source, Dataset) and has_shifted_openings(source._views):
+        settings["opening"] = "balanced"  # So that `split` still knows a shape in another place.
     if agent is not None:
         agent._player(roster)
         answers = answers_of(roster, _SHARD_GAMES, asks_agents=target is not None)

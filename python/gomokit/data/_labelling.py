@@ -30,9 +30,9 @@ class Labeller:
     def labels(self, games: list[Game], plies: list[list[int]]) -> Labels:
         least = _DEVICE_POSITIONS if self.fills_a_device else 0
         choices: list[Choice] = []
-        waiting: list[tuple[Board, str | None]] = []
+        waiting: list[tuple[Board, str | None, int]] = []
         for number, (game, wanted) in enumerate(zip(games, plies, strict=True), 1):
-            waiting += _positions(game, wanted)
+            waiting += [(board, move, number) for board, move in _positions(game, wanted)]
             if len(waiting) >= least or number == len(games):
                 choices += self._choices(waiting)
                 waiting = []
@@ -40,15 +40,15 @@ class Labeller:
         made = iter(choices)
         return labels_of([[(ply, next(made)) for ply in wanted] for wanted in plies])
 
-    def _choices(self, positions: list[tuple[Board, str | None]]) -> list[Choice]:
-        playable = [(board, move) for board, move in positions if not board.is_over]
+    def _choices(self, positions: list[tuple[Board, str | None, int]]) -> list[Choice]:
+        playable = [position for position in positions if not position[0].is_over]
         found = iter(self._ask(*map(list, zip(*playable, strict=True))) if playable else [])
-        return [_at_the_end(board) if board.is_over else next(found) for board, _ in positions]
+        return [_at_the_end(board) if board.is_over else next(found) for board, *_ in positions]
 
-    def _ask(self, boards: list[Board], moves: list[str]) -> list[Choice]:
+    def _ask(self, boards: list[Board], moves: list[str], seeds: list[int]) -> list[Choice]:
         if self.agent is None:
             return one_hot_choices(boards, moves)
-        choices = self.agent._labels(boards, [len(one.moves) for one in boards], self.threads)
+        choices = self.agent._labels(boards, seeds, self.threads)
         for board, choice in zip(boards, choices, strict=True):
             try:
                 board.copy().play(choice.action)

@@ -90,10 +90,14 @@ def reordered(views: Views, wanted: NDArray[np.int64]) -> Iterator[PendingShard]
         yield PendingShard(table.take(some), joint_engine(engines[row] for row in some))
 
 
-def _has_shifted_openings(shard: Shard) -> bool:
+def _is_shifted(shard: Shard) -> bool:
     """Whether its games come in blocks that start from the same stones at different places."""
     is_balanced = shard.settings.get("opening") == "balanced" and shard.format >= 3
     return is_balanced and not shard.settings["rule"].endswith("_in_a_row")
+
+
+def has_shifted_openings(views: Views) -> bool:
+    return any(_is_shifted(view.shard) for view in views.all)
 
 
 def shuffled_games(views: Views, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -101,7 +105,7 @@ def shuffled_games(views: Views, rng: np.random.Generator) -> NDArray[np.int64]:
     begins_block = [np.zeros(0, bool)]
     for view in views.all:
         numbers = view.shard.first + np.arange(view.shard.games)
-        if _has_shifted_openings(view.shard) and view.shard.sequel == "optional":
+        if _is_shifted(view.shard) and view.shard.sequel == "optional":
             numbers //= _core.BLOCK_GAMES
         begins_block.append(
             np.diff(numbers if view.chosen is None else numbers[view.chosen], prepend=-1) != 0
@@ -112,7 +116,7 @@ def shuffled_games(views: Views, rng: np.random.Generator) -> NDArray[np.int64]:
 
 def without_positions(views: Views, of: Views) -> list[ShardView]:
     """`views` without the positions that are labelled in `of` too, up to symmetry."""
-    is_shifted = any(_has_shifted_openings(view.shard) for view in views.all)
+    is_shifted = has_shifted_openings(views)
     keys_of = CheckedGames.shape_keys if is_shifted else CheckedGames.canonical_keys
     distinct, places = np.unique(views.keys(keys_of), return_inverse=True)
     is_shared = np.zeros(len(distinct), bool)
