@@ -13,7 +13,7 @@ from typing import Any
 
 from gomokit._core import Board
 from gomokit.agents import EngineError
-from gomokit.agents._agent import Host, Roster, ask
+from gomokit.agents._agent import Host, NativeAgent, Roster, ask
 
 # An action, or why the game is lost.
 _Reply = int | str
@@ -43,7 +43,8 @@ class Referee:
 
     def replies(self, host: Host, boards: list[Board], seeds: Sequence[int]) -> list[_Reply]:
         # A bare function is asked board by board anyway, and must not be asked twice.
-        if len(boards) > 1 and self.timeout is None and host.batch:
+        takes_many = host.batch or isinstance(host.agent, NativeAgent)
+        if len(boards) > 1 and self.timeout is None and takes_many:
             try:
                 points = ask(host.agent, boards, seeds, self.threads)
             except Exception:
