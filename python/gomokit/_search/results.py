@@ -78,15 +78,19 @@ class Candidate(_MoveAndValue):
     `proven` whether the value is the certain result."""
 
     _line: list[str] | None = None
-    proven: bool
+    _is_final = False
 
     def __new__(
         cls, move: str, value: float, line: Iterable[str] | None = None, proven: bool = False
     ) -> Candidate:
         candidate = super().__new__(cls, move, value)
         candidate._line = None if line is None else list(line)
-        candidate.proven = proven or abs(value) == 1
+        candidate._is_final = proven
         return candidate
+
+    @property
+    def proven(self) -> bool:
+        return self._is_final or abs(self.value) == 1
 
     @property
     def line(self) -> list[str]:

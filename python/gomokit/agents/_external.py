@@ -84,7 +84,7 @@ class External(LibraryAgent):
             value, win_in = (1.0, 1) if after.winner else (0.0, None)
         found = value, line[0], line, abs(value) == 1 or after.is_over
         effort, side = (opinion.depth, opinion.nodes), board.to_move
-        candidates = [Candidate(line[0], value, line)]
+        candidates = [Candidate(line[0], value, line, after.is_over)]
         return Analysis(*found, candidates, *effort, win_in=win_in, to_move=side, size=board.size)
 
     def actions(self, boards: Sequence[Board], seeds: Sequence[int]) -> list[int]:
