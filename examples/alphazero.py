@@ -94,7 +94,7 @@ def parse_options() -> argparse.Namespace:
         "--tests", type=int, default=4, help="against greedy; the last is always run"
     )
     parser.add_argument("--test-games", type=int, default=200)
-    parser.add_argument("--value-scale", type=float, default=1.0)
+    parser.add_argument("--value-scale", type=float)
     parser.add_argument("--rescale", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
