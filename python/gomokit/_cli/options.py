@@ -53,7 +53,7 @@ def check_output(path: str, options: Namespace, sources: Iterable[str]) -> None:
 def add_series(parser: ArgumentParser, seed: int | None) -> None:
     usual = "a new one, or the folder's" if seed is None else seed
     parser.add_argument("--seed", type=int, default=seed, help=f"default: {usual}")
-    parser.add_argument("--parallel", type=int, help="how many games are in play at once")
+    parser.add_argument("--parallel", type=int, help="the most games in play at once")
     parser.add_argument(
         "--opening",
         default="balanced",

@@ -10,7 +10,7 @@ import numpy as np
 
 from gomokit import _core
 from gomokit._core import Board
-from gomokit._search.options import Option, amount, between, count, flag, schedule
+from gomokit._search.options import Option, amount, count, flag, schedule
 from gomokit._support import inputs
 from gomokit._support import weights as other_weights
 from gomokit._support.exclusive import exclusively
@@ -92,7 +92,7 @@ class MCTS(LibraryAgent):
             it is the node's own, less KataGo's reduction.
         forced_playouts: KataGo's `k`, usually 2, for PUCT's forced root visits and pruned policy.
         tactics: If False, no block is forced and nothing is proven: only a game's end is known.
-        leaves: The most leaves from each tree in a call.
+        leaves: The most leaves from each tree in a call, beside those that are known in advance.
         pad: Whether batches are padded to a power of two, so that they have few shapes.
         weights: A file of weights for the built-in network.
 
@@ -122,8 +122,8 @@ class MCTS(LibraryAgent):
     visit_constant: Option[float] = Option(50.0, amount())
     rescale: Option[bool] = Option(False, flag)
     exploration: Option[float] = Option(1.5, amount())
-    concentration: Option[float] = Option(10.8, between(0.01, 1e6), method="puct")
-    first_play: Option[float | None] = Option(None, between(-1, 1), method="puct")
+    concentration: Option[float] = Option(10.8, amount(least=0.01), method="puct")
+    first_play: Option[float | None] = Option(None, amount(1, least=-1), method="puct")
     forced_playouts: Option[float] = Option(0.0, amount(), method="puct")
     tactics: Option[bool] = Option(True, flag)
     threads: Option[int | None] = Option(None, count())

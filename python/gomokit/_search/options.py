@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from numbers import Real
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from gomokit._support import inputs
@@ -47,19 +46,8 @@ def count(most: int = 2**62) -> Check:
     return lambda name, value: inputs.count(name, value, 1, most)
 
 
-def amount(most: float = 1e6) -> Check:
-    return lambda name, value: inputs.amount(name, value, most)
-
-
-def between(least: float, most: float) -> Check:
-    def check(name: str, value: Any) -> float:
-        if isinstance(value, bool) or not isinstance(value, Real):
-            raise TypeError(f"{name} must be a number, not {value!r}")
-        if not least <= float(value) <= most:
-            raise ValueError(f"{name} must be from {least} to {most:,.10g}, not {value}")
-        return float(value)
-
-    return check
+def amount(most: float = 1e6, least: float = 0) -> Check:
+    return lambda name, value: inputs.amount(name, value, most, least)
 
 
 def schedule(name: str, values: Any) -> float | tuple[float, ...]:

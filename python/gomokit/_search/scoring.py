@@ -10,8 +10,6 @@ from gomokit._core import Board
 from gomokit._search.results import Analysis, Candidate, Solution
 from gomokit._support import inputs
 
-__all__ = ["Analysis", "Candidate", "Solution", "analyse", "solve"]
-
 SOLVE_NODES = 2_000_000
 ANALYSE_NODES = 100_000
 

@@ -38,7 +38,7 @@ SCHEMA = pa.schema(
     }
 )
 # A thread's share of a part takes a few seconds. The first parts are smaller, to show progress.
-_PART_NODES, _NODES_A_SECOND = 4_000_000, 1_000_000
+_PART_NODES, _NODES_A_SECOND = 2_000_000, 1_000_000
 _LEAST_ROWS, _MOST_ROWS = 16, 2048
 _FILE = re.compile(r"scores-(\d+)\.parquet")
 

@@ -1,1 +1,1 @@
-"""What the other folders share: checking arguments, writing files, progress bars."""
+"""What the other folders share."""

@@ -131,11 +131,11 @@ def count(name: str, value: SupportsIndex, least: int = 0, most: int = 2**62) ->
     return number
 
 
-def amount(name: str, value: float, most: float = 1e6) -> float:
+def amount(name: str, value: float, most: float = 1e6, least: float = 0) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not 0 <= value <= most:
-        raise ValueError(f"{name} must be from 0 to {most:,.10g}, not {value}")
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be from {least} to {most:,.10g}, not {value}")
     return float(value)
 
 

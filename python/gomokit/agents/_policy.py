@@ -36,7 +36,8 @@ class Policy(LibraryAgent):
     `temperature`, draws it from the softmax of `logits / temperature`.
 
     In a vector environment, the arena and `generate`, one call serves all waiting games.
-    The evaluator `None` is the built-in network, with its own `weights` or those of a file.
+    The evaluator `None` is the built-in network, with its own `weights` or those of a file. Unlike
+    `priors`, it does not look ahead, and is not made to take a win or to block one.
 
     >>> corner = lambda planes: (-np.arange(225.0)[None], np.zeros(1))
     >>> Policy(corner)(Board("a15"))

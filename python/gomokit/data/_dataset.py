@@ -191,7 +191,7 @@ class Dataset:
     ) -> Batches:
         """As `batches`, but each position begins `length` consecutive ones of its game, under one
         symmetry. Fields are `(B, T, ...)`, and `valid` `(B, T)` follows them. It is False, and the
-        fields are zero, from the game's end on, or from a position that has no label."""
+        fields are zero and moves -1, from the game's end on, or from a position without a label."""
         batches = self.batches(batch_size, *arguments, **options)
         batches.length = inputs.count("length", length, least=1, most=MOST_MOVES)
         return batches

@@ -52,7 +52,7 @@ class Network(nn.Module):
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         if not isinstance(planes, Tensor):
-            raise TypeError("a Network takes a Tensor; for MCTS or Policy, wrap it in Evaluator")
+            raise TypeError("a Network takes a Tensor; for arrays, wrap it in Evaluator")
         if planes.shape[1] != self._inputs:
             raise ValueError(f"the network takes {self._inputs} planes, not {planes.shape[1]}")
         # A plane of ones tells the edge from an empty point, since padding is zero.
