@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.nn.functional import cross_entropy, mse_loss
 
 import gomokit as gk
@@ -23,7 +24,7 @@ SEEDS = [0, 1, 2]
 T_95 = 4.303
 
 
-def test_positions(count: int) -> tuple[list[gk.Board], np.ndarray]:
+def test_positions(count: int) -> tuple[list[gk.Board], NDArray[Any]]:
     """Positions in which a move can go wrong, and which moves keep the exact value."""
     games = gk.arena("blocker", "blocker", count, RULE, progress=False).games
     boards = [game.board(min(10, len(game.moves) - 1)) for game in games]

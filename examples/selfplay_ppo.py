@@ -1,9 +1,11 @@
 """PPO against itself in plain PyTorch: one network plays both sides of every game."""
 
 import argparse
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.distributions import Categorical
 
 import gomokit as gk
@@ -26,7 +28,7 @@ planes, info = envs.reset()
 size = planes.shape[-1]
 
 
-def judge(planes: np.ndarray, legal: np.ndarray) -> tuple[Categorical, torch.Tensor]:
+def judge(planes: NDArray[Any], legal: NDArray[Any]) -> tuple[Categorical, torch.Tensor]:
     logits, values = network(torch.as_tensor(planes))
     return Categorical(logits=logits.masked_fill(torch.as_tensor(legal) == 0, -1e9)), values
 

@@ -11,11 +11,12 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import combinations
 from operator import and_, or_
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from numpy.typing import NDArray
 
 from gomokit.jax._batching import varying_as
 
@@ -216,7 +217,7 @@ def _unpacked(points: Points) -> jax.Array:
     return points[:, :, None] & _column_bits(points.shape[-1])[None, None] != 0
 
 
-def _column_bits(size: int) -> np.ndarray:
+def _column_bits(size: int) -> NDArray[Any]:
     return (1 << np.arange(size)).astype(np.uint16 if size <= 16 else np.uint32)
 
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 from operator import and_, or_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from numpy.typing import NDArray
 
 from gomokit.jax import _renju
 
@@ -113,7 +114,7 @@ def _completes_row(
     return reduce(or_, wins).any(1)
 
 
-def _lines(size: int, reach: int) -> np.ndarray:
+def _lines(size: int, reach: int) -> NDArray[Any]:
     """For each action, those up to `reach` steps away in each direction; `size**2` if none."""
     rows, cols = np.divmod(np.arange(size**2)[:, None, None], size)
     steps = np.arange(-reach, reach + 1)[:, None]

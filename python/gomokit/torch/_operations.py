@@ -4,10 +4,11 @@ processor the core computes the same many times sooner."""
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding, pad
 
@@ -20,17 +21,17 @@ _EDGE, _MOST_GAPS = 2, 4
 class _Geometry(NamedTuple):
     """A point is given by its action, and `S*S` stands for any off the board."""
 
-    sides: np.ndarray  # (S*S, 4, 2, REACH)
-    knights: np.ndarray  # (S*S, 8)
-    windows: np.ndarray  # (W, S*S), true for the points of each
-    off_centre: np.ndarray  # (S*S,)
+    sides: NDArray[Any]  # (S*S, 4, 2, REACH)
+    knights: NDArray[Any]  # (S*S, 8)
+    windows: NDArray[Any]  # (W, S*S), true for the points of each
+    off_centre: NDArray[Any]  # (S*S,)
 
 
 @cache
 def _geometry(size: int, length: int) -> _Geometry:
     points = np.indices((size, size)).reshape(2, -1).T
 
-    def reached(moves: np.ndarray) -> np.ndarray:
+    def reached(moves: NDArray[Any]) -> NDArray[Any]:
         ends = points.reshape(-1, *[1] * (moves.ndim - 1), 2) + moves
         return np.where(((ends >= 0) & (ends < size)).all(-1), ends @ [size, 1], size**2)
 
