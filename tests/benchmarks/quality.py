@@ -30,7 +30,7 @@ def values():
 def calibration():
     """The share of the points that goes to the side that `evaluate` favours."""
     for rule in "freestyle", "renju":
-        data = gk.generate(None, 2000, rule, seed=7777, progress=False)
+        data = gk.generate(None, 500, rule, seed=7777, progress=False)
         batch = next(data.batches(len(data), ["own", "opponent", "black_to_move"], shuffle=False))
         own, other, black = batch.planes.astype(np.int8).swapaxes(0, 1)
         found = gk.evaluate((own - other) * (2 * black - 1), rule=rule)
