@@ -230,12 +230,14 @@ def test_a_split_of_default_games_shares_no_position_at_another_place():
             yield min(one.tobytes() for one in placed)
 
     data = gk.generate(None, 32, player="greedy", seed=0, max_moves=14, progress=False)
-    rest, part = data.split(0.3)
-    assert not set(shapes(rest)) & set(shapes(part))
-    blocks = [
-        {number // 8 for number in one.to_arrow()["game"].to_pylist()} for one in (rest, part)
-    ]
-    assert (part.game_count, len(blocks[0] & blocks[1]), len(part) > 50) == (10, 1, True)
+    shuffled = data.select(np.random.default_rng(0).permutation(32))
+    for games in data, shuffled, data.with_columns(weight=np.ones(len(data))):
+        rest, part = games.split(0.3)
+        assert not set(shapes(rest)) & set(shapes(part))
+        blocks = [
+            {number // 8 for number in one.to_arrow()["game"].to_pylist()} for one in (rest, part)
+        ]
+        assert (part.game_count, len(blocks[0] & blocks[1]), len(part) > 50) == (10, 1, True)
 
 
 def test_a_noisy_network_is_known_too(tmp_path):

@@ -102,15 +102,13 @@ def has_shifted_openings(views: Views) -> bool:
 
 def shuffled_games(views: Views, rng: np.random.Generator) -> NDArray[np.int64]:
     """The places of all games in a random order, in which those of a block stay together."""
-    begins_block = [np.zeros(0, bool)]
+    block_starts = [np.zeros(0, np.int64)]
     for view in views.all:
-        numbers = view.shard.first + np.arange(view.shard.games)
-        if _is_shifted(view.shard) and view.shard.sequel == "optional":
-            numbers //= _core.BLOCK_GAMES
-        begins_block.append(
-            np.diff(numbers if view.chosen is None else numbers[view.chosen], prepend=-1) != 0
-        )
-    blocks = np.concatenate(begins_block).cumsum() - 1
+        numbers = view.shard.numbers()[slice(None) if view.chosen is None else view.chosen]
+        if _is_shifted(view.shard):
+            numbers = numbers - numbers % _core.BLOCK_GAMES
+        block_starts.append(view.shift + numbers)
+    blocks = np.unique(np.concatenate(block_starts), return_inverse=True)[1]
     return np.argsort(rng.permutation(len(blocks))[blocks], kind="stable")
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +21,9 @@ from gomokit._support.setting import Setting
 from gomokit._support.stored import stored
 from gomokit.data import _columns
 from gomokit.data._table import SCHEMA, USUAL_VALUES, checked, label_count
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 FORMAT = 3
 _KEY = b"gomokit"
@@ -107,9 +110,16 @@ class Shard:
     def table(self) -> pa.Table:
         return self.read()[0].replace_schema_metadata()
 
+    def numbers(self) -> NDArray[np.int64]:
+        """Those of its games."""
+        if self.sequel == "optional":
+            return np.arange(self.first, self.first + self.games, dtype=np.int64)
+        with _reading(self.source, self.digest) as (file, _):
+            return np.asarray(file.read(["game"], use_threads=False)["game"], np.int64)
+
     def _has_numbers(self, numbers: Any) -> bool:
         if self.sequel == "optional":
-            return np.array_equal(numbers, np.arange(self.first, self.first + self.games))
+            return np.array_equal(numbers, self.numbers())
         is_whole = len(numbers) == self.games
         return bool(is_whole and numbers.min() >= 0 and numbers.max() == self.highest_number)
 
