@@ -98,3 +98,12 @@ def test_the_perfect_player_keeps_the_exact_value_and_follows_its_seed():
     data = gk.generate(None, 3, "three_in_a_row", "perfect", None, seed=0, progress=False)
     assert (data[:].value.any(), data[:].outcome.any()) == (False, False)
     assert data[0].policy == pytest.approx(1 / 9, abs=1e-3)
+
+
+def test_the_method_cannot_change_under_an_option_of_its_own():
+    mcts = gk.MCTS(uniform, method="puct", forced_playouts=2)
+    with pytest.raises(ValueError, match="forced_playouts is for method='puct', not 'gumbel'"):
+        mcts.method = "gumbel"
+    assert mcts.method == "puct"
+    mcts.forced_playouts, mcts.method = 0, "gumbel"
+    assert mcts.method == "gumbel"

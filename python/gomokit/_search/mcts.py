@@ -219,6 +219,9 @@ class MCTS(LibraryAgent):
 
     def __setattr__(self, name: str, value: Any) -> None:
         before = dict(vars(self))
+        if name == "method":
+            for other, option in _OPTIONS.items():
+                option.check_method(_method(name, value), before.get(other, getattr(MCTS, other)))
         super().__setattr__(name, value)
         if name in ("evaluator", "planes", "tactics"):  # The kept trees hold other answers.
             self._forest = _core.Forest()
@@ -240,4 +243,4 @@ class MCTS(LibraryAgent):
         vars(self).update(other_weights.unpacked(state), _forest=_core.Forest())
 
 
-_OPTIONS = [name for name, member in vars(MCTS).items() if isinstance(member, Option)]
+_OPTIONS = {name: member for name, member in vars(MCTS).items() if isinstance(member, Option)}

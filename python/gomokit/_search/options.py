@@ -37,9 +37,12 @@ class Option(Generic[_Value]):
     def __set__(self, search: Any, value: _Value) -> None:
         if value is not None or self._default is not None:
             value = self._check(self._name, value)
-        if self._method and search.method != self._method and value != self._default:
-            raise ValueError(f"{self._name} is for method={self._method!r}, not {search.method!r}")
+        self.check_method(search.method if self._method else "", value)
         vars(search)[self._name] = value
+
+    def check_method(self, method: str, value: _Value) -> None:
+        if self._method not in (None, method) and value != self._default:
+            raise ValueError(f"{self._name} is for method={self._method!r}, not {method!r}")
 
 
 def count(most: int = 2**62) -> Check:
