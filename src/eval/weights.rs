@@ -23,21 +23,12 @@ impl Weights {
         rules_in(&file)?.into_iter().map(network).collect::<Result<_, _>>().map(Self)
     }
 
-    pub fn network(&self, rule: Rule) -> Result<&Network, InvalidInput> {
-        let found = self.0.iter().find(|network| network.rule == rule);
-        found.ok_or_else(|| lacking(rule, self.0.iter().map(|network| network.rule)))
-    }
-
-    /// The network of `weights` if they are given, and else the built-in one. Only a rule without
-    /// shapes has none.
-    pub fn or_built_in(
-        weights: Option<&Self>,
-        rule: Rule,
-    ) -> Result<Option<&Network>, InvalidInput> {
-        match weights {
-            Some(weights) => weights.network(rule).map(Some),
-            None => Ok(rule.has_shapes().then(|| Network::built_in(rule))),
-        }
+    /// The network of `weights`, if they are given. Here and in the searches, `None` stands for the
+    /// built-in one.
+    pub fn network(weights: Option<&Self>, rule: Rule) -> Result<Option<&Network>, InvalidInput> {
+        let Some(Self(networks)) = weights else { return Ok(None) };
+        let found = networks.iter().find(|network| network.rule == rule);
+        found.map(Some).ok_or_else(|| lacking(rule, networks.iter().map(|network| network.rule)))
     }
 
     /// A hash of the built-in weights for `rule`, which must have shapes.

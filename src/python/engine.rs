@@ -17,9 +17,8 @@ use crate::search::{self, Table};
 pub struct PyWeights(pub Arc<Weights>);
 
 impl PyWeights {
-    /// The network of `weights`, or else the built-in one.
     pub fn network(weights: Option<&Self>, rule: Rule) -> PyResult<Option<&Network>> {
-        Ok(Weights::or_built_in(weights.map(|one| &*one.0), rule)?)
+        Ok(Weights::network(weights.map(|one| &*one.0), rule)?)
     }
 }
 

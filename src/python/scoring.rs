@@ -132,7 +132,7 @@ fn analyse_all(
     let (py, boards, limits) = (boards.py(), boards::shared(boards)?, limits(nodes, seconds)?);
     let rule = boards.first().map(|board| board.rule());
     let request = Request {
-        network: network.zip(rule).map(|(weights, rule)| weights.0.network(rule)).transpose()?,
+        network: rule.map_or(Ok(None), |rule| PyWeights::network(network, rule))?,
         top: convert::positive("top", top)?.min(Request::MOST_TOP),
         workers: worker_count(workers, limits.time)?,
         table: memory.map(|memory| &*memory.0),

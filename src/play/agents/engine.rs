@@ -33,9 +33,8 @@ impl Engine {
         self.network(rule).map(drop)
     }
 
-    /// `None` is the built-in one.
     fn network(&self, rule: Rule) -> Result<Option<&Network>, InvalidInput> {
-        self.weights.as_ref().map(|weights| weights.network(rule)).transpose()
+        Weights::network(self.weights.as_deref(), rule)
     }
 
     /// The weights must be for `rule`.

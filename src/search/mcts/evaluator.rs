@@ -18,10 +18,10 @@ pub enum Evaluator {
 }
 
 impl Evaluator {
-    /// The network that the trees run. The host has its own, and a rule without shapes has none.
+    /// The network that the trees run in place of the built-in one.
     pub fn network(&self, rule: Rule) -> Result<Option<&Network>, InvalidInput> {
         match self {
-            Self::Network(weights) => Weights::or_built_in(weights.as_deref(), rule),
+            Self::Network(weights) => Weights::network(weights.as_deref(), rule),
             Self::Hosted { .. } => Ok(None),
         }
     }

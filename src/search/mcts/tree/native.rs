@@ -8,11 +8,13 @@ use crate::grid::Symmetry;
 use crate::search::mcts::Evaluations;
 
 impl Tree {
-    /// Searches until it is done, or else has a root and should `pause`. Only a rule without shapes
-    /// has no `network`.
+    /// Searches until it is done, or else has a root and should `pause`.
     pub fn search_natively(&mut self, network: Option<&Network>, mut pause: impl FnMut() -> bool) {
         let (area, tactics) = (self.board.size().area(), self.options.tactics);
-        let mut evaluation = network.map(|network| Evaluation::new(self.board.position(), network));
+        let position = self.board.position();
+        let mut evaluation = position.rule.has_shapes().then(|| {
+            Evaluation::new(position, network.unwrap_or_else(|| Network::built_in(position.rule)))
+        });
         let mut answers = Arc::<Evaluations>::default();
         while !(self.is_done() || self.root.is_some() && pause()) {
             self.advance();
