@@ -96,48 +96,60 @@ impl Workers {
         let Some((helpers, pool)) = &self.helpers else {
             return { pieces }.try_for_each(|piece| work(piece).and_then(|()| poll()));
         };
-        // Threads that write next to each other would fault in, and clear, the same huge page.
-        // So pieces are dealt in turn from as many far-apart regions as there are threads.
-        let mut pieces: Vec<(usize, P)> = pieces.enumerate().collect();
-        let region_len = pieces.len().div_ceil(helpers + 1);
-        pieces.sort_by_key(|(index, _)| index % region_len);
-        let queue = Mutex::new((pieces.into_iter(), None::<(usize, E)>));
-        let drain = |poll: &mut dyn FnMut() -> Result<(), E>| {
-            let next = || {
-                let (pieces, failure) = &mut *lock(&queue);
-                pieces.find(|(index, _)| failure.as_ref().is_none_or(|(first, _)| index < first))
-            };
-            while let Some((index, piece)) = next() {
-                let outcome = work(piece).map_err(|error| (index, error));
-                if let Err((index, error)) =
-                    outcome.and_then(|()| poll().map_err(|error| (0, error)))
-                {
-                    let failure = &mut lock(&queue).1;
-                    if failure.as_ref().is_none_or(|(first, _)| index < *first) {
-                        *failure = Some((index, error));
-                    }
-                }
+        let pieces: Vec<_> = pieces.map(|piece| Mutex::new(Some(piece))).collect();
+        // With the number of its piece. An error of `poll` has none, and so is the earliest.
+        let failure = Mutex::new(None::<(Option<usize>, E)>);
+        let is_earliest = |failure: &Option<(Option<usize>, E)>, number: Option<usize>| {
+            failure.as_ref().is_none_or(|(first, _)| number <= *first)
+        };
+        let note = |number, outcome: Result<(), E>| {
+            let Err(error) = outcome else { return };
+            let failure = &mut *lock(&failure);
+            if is_earliest(failure, number) {
+                *failure = Some((number, error));
             }
         };
-        pool.in_place_scope(|scope| {
-            // Nothing is sent: the channel closes when the last helper is done.
-            let (busy, done) = mpsc::channel::<()>();
-            for busy in iter::repeat_n(busy, *helpers) {
-                scope.spawn(|_| {
-                    drain(&mut || Ok(()));
-                    drop(busy);
-                });
+        let work_on = |number: usize| {
+            let is_wanted = is_earliest(&lock(&failure), Some(number));
+            if let Some(piece) = lock(&pieces[number]).take_if(|_| is_wanted) {
+                note(Some(number), work(piece));
             }
-            drain(&mut poll);
-            while done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                if let Err(error) = poll() {
-                    lock(&queue).1 = Some((0, error));
-                }
-            }
-        });
-        let failure = lock(&queue).1.take();
-        failure.map_or(Ok(()), |(_, error)| Err(error))
+        };
+        share(pool, *helpers, pieces.len(), &work_on, &mut || note(None, poll()));
+        lock(&failure).take().map_or(Ok(()), |(_, error)| Err(error))
     }
+}
+
+/// Does `work` on each number below `count`. It is not generic, so that it is compiled once.
+fn share(
+    pool: &ThreadPool,
+    helpers: usize,
+    count: usize,
+    work: &(dyn Fn(usize) + Sync),
+    poll: &mut dyn FnMut(),
+) {
+    // Threads that write next to each other would fault in, and clear, the same huge page.
+    // So pieces are dealt in turn from as many far-apart regions as there are threads.
+    let region_len = count.div_ceil(helpers + 1);
+    let queue = Mutex::new((0..region_len).flat_map(|first| (first..count).step_by(region_len)));
+    let taken = || iter::from_fn(|| lock(&queue).next());
+    pool.in_place_scope(|scope| {
+        // Nothing is sent: the channel closes when the last helper is done.
+        let (busy, done) = mpsc::channel::<()>();
+        for busy in iter::repeat_n(busy, helpers) {
+            scope.spawn(|_| {
+                taken().for_each(work);
+                drop(busy);
+            });
+        }
+        for number in taken() {
+            work(number);
+            poll();
+        }
+        while done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            poll();
+        }
+    });
 }
 
 fn useful_threads(items: usize, nanos: usize, most: impl FnOnce() -> usize) -> usize {
