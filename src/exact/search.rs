@@ -19,6 +19,8 @@ const SYMMETRIC_PLIES: usize = 6;
 /// never be searched in full, and is charged so many nodes that it ends the search.
 const MOST_STACK_BYTES: usize = 768 << 10;
 const HOPELESS_NODES: u64 = 1 << 50;
+/// Wider sets are of positions that are seldom solved, and are compiled for the baseline alone.
+const WIDEST_TUNED: usize = 9;
 
 pub struct Search<const N: usize> {
     pub graph: Graph<N>,
@@ -59,6 +61,7 @@ impl<const N: usize> Search<N> {
     fn search(&mut self, race: &Race<N>, depth: u8, budget: &mut Budget) -> Finding<N> {
         // The work grows with the width of the sets and with the number of points.
         match self.spend(N as u64 * u64::from(race.empty.len().div_ceil(64).max(1)), budget) {
+            true if const { N > WIDEST_TUNED } => self.after_blocks(*race, depth, budget),
             true => with_simd!(_simd => self.after_blocks(*race, depth, budget)),
             false => Answer::Open.into(),
         }

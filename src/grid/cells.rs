@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, mask8x64, u8x64};
 
+use super::instructions::InstructionSet;
 use super::{Bits, Lanes};
 
 /// An element type of one byte.
@@ -40,8 +41,27 @@ pub fn write_values<L: Lanes, T: Cell, const K: usize>(
     sets: &[(&Bits, u8); K],
     out: &mut [T],
 ) {
-    let (simd, area) = (lanes.simd(), lanes.size().area());
-    let out = &mut out[..area];
+    let out = &mut out[..lanes.size().area()];
+    if L::Simd::IS_BASELINE {
+        write_blocks_apart(lanes.simd(), sets, out);
+    } else {
+        write_blocks(lanes.simd(), sets, out);
+    }
+}
+
+/// The baseline takes several instructions for each cell, which is too much to inline.
+#[inline(never)]
+fn write_blocks_apart<S: Simd, T: Cell, const K: usize>(
+    simd: S,
+    sets: &[(&Bits, u8); K],
+    out: &mut [T],
+) {
+    write_blocks(simd, sets, out);
+}
+
+#[inline(always)]
+fn write_blocks<S: Simd, T: Cell, const K: usize>(simd: S, sets: &[(&Bits, u8); K], out: &mut [T]) {
+    let area = out.len();
     for (index, block) in out.as_chunks_mut::<64>().0.iter_mut().enumerate() {
         store(bytes_from(simd, sets, 64 * index), block);
     }
@@ -55,7 +75,11 @@ pub fn write_values<L: Lanes, T: Cell, const K: usize>(
 #[inline(always)]
 pub fn fill<L: Lanes, T: Cell>(lanes: L, value: u8, out: &mut [T]) {
     static EVERY_POINT: Bits = Bits([!0; super::bits::WORDS]);
-    write_values(lanes, &[(&EVERY_POINT, value)], out);
+    if L::Simd::IS_BASELINE {
+        out[..lanes.size().area()].fill(T::from_byte(value));
+    } else {
+        write_values(lanes, &[(&EVERY_POINT, value)], out);
+    }
 }
 
 /// The cells of the 64 points from the action `first` on.

@@ -111,25 +111,64 @@ impl Instructions {
     }
 }
 
+/// The type of an instruction set that kernels are compiled for.
+pub trait InstructionSet: Simd {
+    /// The baseline is seldom run, so its kernels are made quick to compile.
+    const IS_BASELINE: bool = false;
+}
+
+#[cfg(target_arch = "x86_64")]
+impl InstructionSet for fearless_simd::Avx512 {}
+#[cfg(target_arch = "x86_64")]
+impl InstructionSet for fearless_simd::Avx2 {}
+#[cfg(target_arch = "aarch64")]
+impl InstructionSet for fearless_simd::Neon {}
+impl InstructionSet for Baseline {
+    const IS_BASELINE: bool = true;
+}
+
+#[cfg(target_arch = "x86_64")]
+type Baseline = fearless_simd::Sse2;
+#[cfg(not(target_arch = "x86_64"))]
+type Baseline = fearless_simd::Fallback;
+
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub fn baseline() -> impl Simd {
+pub fn baseline() -> Baseline {
     Level::baseline().as_sse2().expect("x86-64 includes SSE2")
 }
 
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub fn baseline() -> impl Simd {
-    fearless_simd::Fallback::new()
+pub fn baseline() -> Baseline {
+    Baseline::new()
 }
+
+/// As a method of the closure, a kernel is compiled with its own module. As one of the instruction
+/// set, all kernels would share a unit, and so one core.
+pub trait Kernel<R>: FnOnce() -> R + Sized {
+    /// Runs it as a function of its own.
+    #[inline(never)]
+    fn call_apart<S: InstructionSet>(self, simd: S) -> R {
+        if S::IS_BASELINE { self() } else { simd.vectorize(self) }
+    }
+
+    /// Runs it as a function that may use the instructions of `simd`.
+    #[inline(always)]
+    fn call_with<S: InstructionSet>(self, simd: S) -> R {
+        if S::IS_BASELINE { self.call_apart(simd) } else { simd.vectorize(self) }
+    }
+}
+
+impl<R, F: FnOnce() -> R> Kernel<R> for F {}
 
 /// Evaluates `$kernel` as a function that may use the instructions of `$simd`.
 macro_rules! vectorized {
     ($simd:expr, $kernel:expr) => {
-        fearless_simd::Simd::vectorize(
-            $simd,
+        $crate::grid::instructions::Kernel::call_with(
             #[inline(always)]
             || $kernel,
+            $simd,
         )
     };
 }
@@ -184,7 +223,10 @@ macro_rules! with_lanes {
             _ if const { is_compiled("baseline") } && size.area() <= 256 => {
                 with_lanes!(@run Vectors::<_, 1, false>(baseline(), size), $lanes => $kernel)
             }
-            _ => with_lanes!(@run $crate::grid::portable::Portable(baseline(), size), $lanes => $kernel),
+            _ if const { is_compiled("baseline") } => {
+                with_lanes!(@run $crate::grid::portable::Portable(baseline(), size), $lanes => $kernel)
+            }
+            _ => unreachable!("this processor cannot run this development build"),
         }
     }};
     (@any_size $simd:ident, $size:ident, $lanes:ident => $kernel:expr) => {

@@ -9,6 +9,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
 
+use super::instructions::{InstructionSet, Kernel};
 use super::slide::slide;
 use super::{Bits, Geometry};
 use crate::grid::{Point, Size};
@@ -29,9 +30,20 @@ macro_rules! each_vector {
     };
 }
 
+/// `$body` as a small function, which the compiler simplifies once and then inlines. Inlined at once,
+/// it would be simplified anew at each of its thousands of uses.
+macro_rules! simplified {
+    ($set:expr, $body:block) => {
+        $set.0[0].simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
 /// An instruction set and a board size, which settles how many vectors a set needs.
 pub trait Lanes: Copy {
-    type Simd: Simd;
+    type Simd: InstructionSet;
     type Set: Set;
 
     fn simd(self) -> Self::Simd;
@@ -47,17 +59,6 @@ pub trait Lanes: Copy {
         kernel.call_apart(self.simd())
     }
 }
-
-/// As a method of the closure, a kernel is compiled with its own module. As one of `Lanes`, all
-/// kernels would share a unit, and so one core.
-trait Kernel<R>: FnOnce() -> R + Sized {
-    #[inline(never)]
-    fn call_apart(self, simd: impl Simd) -> R {
-        simd.vectorize(self)
-    }
-}
-
-impl<R, F: FnOnce() -> R> Kernel<R> for F {}
 
 /// A set of points; `a - b` is the difference.
 pub trait Set:
@@ -94,7 +95,7 @@ pub struct Vectors<S: Simd, const N: usize, const USUAL: bool>(pub S, pub Size);
 #[derive(Clone, Copy)]
 pub struct VectorSet<S: Simd, const N: usize>([u64x4<S>; N]);
 
-impl<S: Simd, const N: usize, const USUAL: bool> Lanes for Vectors<S, N, USUAL> {
+impl<S: InstructionSet, const N: usize, const USUAL: bool> Lanes for Vectors<S, N, USUAL> {
     type Simd = S;
     type Set = VectorSet<S, N>;
 
@@ -150,32 +151,37 @@ impl<S: Simd, const N: usize> VectorSet<S, N> {
 impl<S: Simd, const N: usize> Set for VectorSet<S, N> {
     #[inline(always)]
     fn lower(mut self, by: u32) -> Self {
-        each_vector!(I in N {
-            let above = if const { I + 1 < N } { self.0[(I + 1) % N] } else { self.splat(0) };
-            let carried = slide::<1, S>(self.0[I], above);
-            self.0[I] = self.0[I] >> by | carried << (64 - by);
+        simplified!(self, {
+            each_vector!(I in N {
+                let above = if const { I + 1 < N } { self.0[(I + 1) % N] } else { self.splat(0) };
+                let carried = slide::<1, S>(self.0[I], above);
+                self.0[I] = self.0[I] >> by | carried << (64 - by);
+            });
         });
         self
     }
 
     #[inline(always)]
-    fn raise(self, by: u32) -> Self {
-        let mut raised = self;
-        each_vector!(I in N {
-            let below = if const { I != 0 } { self.0[I.saturating_sub(1)] } else { self.splat(0) };
-            let carried = slide::<3, S>(below, self.0[I]);
-            raised.0[I] = self.0[I] << by | carried >> (64 - by);
+    fn raise(mut self, by: u32) -> Self {
+        simplified!(self, {
+            let mut below = self.splat(0);
+            each_vector!(I in N {
+                let carried = slide::<3, S>(std::mem::replace(&mut below, self.0[I]), self.0[I]);
+                self.0[I] = self.0[I] << by | carried >> (64 - by);
+            });
         });
-        raised
+        self
     }
 
     #[inline(always)]
     fn any(self) -> bool {
-        let mut union = self.0[0];
-        each_vector!(I in N {
-            union |= self.0[I];
-        });
-        !union.simd_eq(0).all_true()
+        simplified!(self, {
+            let mut union = self.0[0];
+            each_vector!(I in N {
+                union |= self.0[I];
+            });
+            !union.simd_eq(0).all_true()
+        })
     }
 
     #[inline(always)]
@@ -208,9 +214,11 @@ macro_rules! set_operator {
 
             #[inline(always)]
             fn $method(mut self, other: Self) -> Self {
-                each_vector!(I in N {
-                    let ($a, $b) = (self.0[I], other.0[I]);
-                    self.0[I] = $vectors;
+                simplified!(self, {
+                    each_vector!(I in N {
+                        let ($a, $b) = (self.0[I], other.0[I]);
+                        self.0[I] = $vectors;
+                    });
                 });
                 self
             }
@@ -227,8 +235,10 @@ impl<S: Simd, const N: usize> Not for VectorSet<S, N> {
 
     #[inline(always)]
     fn not(mut self) -> Self {
-        each_vector!(I in N {
-            self.0[I] = !self.0[I];
+        simplified!(self, {
+            each_vector!(I in N {
+                self.0[I] = !self.0[I];
+            });
         });
         self
     }

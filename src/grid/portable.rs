@@ -5,17 +5,16 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Sub};
 
-use fearless_simd::Simd;
-
+use super::instructions::InstructionSet;
 use super::{Bits, Geometry, Lanes, Point, Set, Size};
 
 #[derive(Clone, Copy)]
-pub struct Portable<S: Simd>(pub S, pub Size);
+pub struct Portable<S>(pub S, pub Size);
 
 #[derive(Clone, Copy)]
 pub struct Words(Bits);
 
-impl<S: Simd> Lanes for Portable<S> {
+impl<S: InstructionSet> Lanes for Portable<S> {
     type Simd = S;
     type Set = Words;
 
