@@ -18,7 +18,7 @@ def test_the_recursion_counts_against_a_budget(across, mover):
     found = gk.analyse(board, nodes=1000)
     assert board.legal_mask()[board.action(found.best)]
     assert found.nodes == 1000
-    assert found.depth < gk.analyse(gk.Board("h8 h9 j10", "renju"), nodes=1000).depth - 1
+    assert found.depth <= 1
 
 
 def test_a_budget_does_not_pay_for_earlier_work():
