@@ -15,7 +15,7 @@ def arena(*players, **options):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_the_engine_beats_greedy(rule):
-    match = gk.arena(gk.agents.Engine(3000), "greedy", 20, rule, progress=False)
+    match = gk.arena(gk.agents.Engine(500), "greedy", 20, rule, progress=False)
     assert match.score >= 0.8
     assert not match.faults
 

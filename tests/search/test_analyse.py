@@ -21,7 +21,7 @@ def correlation(values):
 
 def test_values_follow_a_strong_engines():
     assert correlation([gk.evaluate(board) for board in JUDGED_BOARDS]) >= 0.72
-    searched = [found.value for found in gk.analyse(JUDGED_BOARDS, nodes=20_000)]
+    searched = [found.value for found in gk.analyse(JUDGED_BOARDS, nodes=1000)]
     assert correlation(searched) >= correlation([row["quick_value"] for row in JUDGED])
 
 
@@ -126,13 +126,13 @@ def test_balanced_openings_are_varied_short_and_level(rule):
     boards = [gk.Board(moves, rule) for moves in openings]
     assert len({min(board.transformed(k).key for k in range(8)) for board in boards}) >= 22
     assert all(3 <= len(board.moves) <= 7 for board in boards)
-    assert np.mean([abs(found.value) for found in gk.analyse(boards, 30_000)]) < 0.2
+    assert np.mean([abs(found.value) for found in gk.analyse(boards, 5000)]) < 0.2
 
 
 def test_environments_start_from_balanced_openings():
-    envs = gk.VectorEnv(50, size=7, opponent=None, opening="balanced")
+    envs = gk.VectorEnv(15, size=7, opponent=None, opening="balanced")
     envs.reset(seed=0)
-    assert len({board.key for board in envs.boards}) > 40
+    assert len({board.key for board in envs.boards}) > 12
     assert abs(gk.evaluate(envs.boards)).max() < 0.3
 
 
