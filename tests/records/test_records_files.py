@@ -233,3 +233,18 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
     before = path.stat().st_mode
     write_games(path, Game("renju", 15, "h8"))
     assert path.stat().st_mode == before
+
+
+@pytest.mark.parametrize("name", ["", "a.sgf"])
+def test_a_file_is_closed_before_its_error_is_raised(tmp_path, monkeypatch, name):
+    (tmp_path / "a.sgf").write_text("(;B[zz])(;B[hh])")
+    files = []
+
+    def noting_open(*arguments):
+        files.append(open(*arguments))  # noqa: SIM115
+        return files[-1]
+
+    monkeypatch.setattr("gomokit.records._read.open", noting_open, raising=False)
+    with pytest.raises(gk.RecordError, match="zz"):
+        list(gk.read_games(tmp_path / name))
+    assert [file.closed for file in files] == [True]

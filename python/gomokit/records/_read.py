@@ -6,7 +6,8 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import IO, cast
@@ -19,7 +20,7 @@ from gomokit.records._notation import empty_board
 from gomokit.records._source import Options, Record, Source, located
 from gomokit.records._tree import GameTree, tree_of
 
-_Found = Iterator[Record | RecordError]
+_Found = Generator[Record | RecordError, None, None]
 _OnError = Callable[[RecordError], object] | None
 
 # zipfile raises the last two for encrypted members and for features that it lacks.
@@ -110,13 +111,15 @@ def _records(
 
 
 def _handled(found: _Found, on_error: _OnError) -> Iterator[Record]:
-    for item in found:
-        if not isinstance(item, RecordError):
-            yield item
-        elif on_error is None:
-            raise item
-        else:
-            on_error(item)
+    # An error's traceback would keep the file open, and Windows would not let it be moved.
+    with closing(found):
+        for item in found:
+            if not isinstance(item, RecordError):
+                yield item
+            elif on_error is None:
+                raise item
+            else:
+                on_error(item)
 
 
 def _folder(folder: str, options: Options) -> _Found:
