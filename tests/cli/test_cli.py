@@ -9,6 +9,8 @@ from support import replayed
 import gomokit as gk
 from gomokit._cli import main
 
+NOT_FOUND = "[WinError 2]" if sys.platform == "win32" else "No such file"
+
 
 @pytest.fixture
 def run(capsys, tmp_path, monkeypatch):
@@ -260,8 +262,8 @@ def test_a_summary_on_the_command_line(run):
         ("score h8 h8", "move 2: h8 is already occupied"),
         ("score --rule go", "unknown rule"),
         ("score missing.sgf", "missing.sgf"),
-        ("play missing.sgf", "missing.sgf"),
-        ("arena random random --opening missing.txt", "missing.txt"),
+        ("play missing.sgf", NOT_FOUND),
+        ("arena random random --opening missing.txt", NOT_FOUND),
         ("score --nodes x", "--nodes"),
         ("arena gready random", "no agent and no program"),
         ("arena engine:many random", "cannot load engine:many"),

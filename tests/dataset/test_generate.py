@@ -171,7 +171,8 @@ def test_a_full_disk_loses_no_finished_shard(tmp_path, monkeypatch):
         patch.setattr(os, "fsync", fsync)
         with pytest.raises(OSError, match=r"No space left.*games-0000000064"):
             generate(tmp_path, threads=1)
-    assert set(os.listdir(tmp_path)) - {".lock"} == {"games-0000000000.parquet"}
+    lock = [] if sys.platform == "win32" else [".lock"]  # On Windows, releasing removes it.
+    assert sorted(os.listdir(tmp_path)) == [*lock, "games-0000000000.parquet"]
     assert_same(generate(tmp_path), generate())
 
 
