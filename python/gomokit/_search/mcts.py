@@ -122,9 +122,9 @@ class MCTS(LibraryAgent):
     visit_constant: Option[float] = Option(50.0, amount())
     rescale: Option[bool] = Option(False, flag)
     exploration: Option[float] = Option(1.5, amount())
-    concentration: Option[float] = Option(10.8, amount(least=0.01), method="puct")
-    first_play: Option[float | None] = Option(None, amount(1, least=-1), method="puct")
-    forced_playouts: Option[float] = Option(0.0, amount(), method="puct")
+    concentration: Option[float] = Option(10.8, amount(least=0.01))
+    first_play: Option[float | None] = Option(None, amount(1, least=-1))
+    forced_playouts: Option[float] = Option(0.0, amount())
     tactics: Option[bool] = Option(True, flag)
     threads: Option[int | None] = Option(None, count())
     leaves: Option[int] = Option(1, count(65_536))
@@ -211,6 +211,9 @@ class MCTS(LibraryAgent):
         """Refuses options that do not go together."""
         inputs.count("quick_simulations", self.quick_simulations, 1, self.simulations)
         inputs.amount("noise", self.noise, 1 if self.method == "puct" else 1e6)
+        for name in ("concentration", "first_play", "forced_playouts"):
+            if self.method != "puct" and getattr(self, name) != getattr(MCTS, name):
+                raise ValueError(f"{name} is for method='puct', not {self.method!r}")
         check_evaluator(self)
 
     def _settings(self) -> dict[str, Any]:
@@ -219,9 +222,6 @@ class MCTS(LibraryAgent):
 
     def __setattr__(self, name: str, value: Any) -> None:
         before = dict(vars(self))
-        if name == "method":
-            for other, option in _OPTIONS.items():
-                option.check_method(_method(name, value), before.get(other, getattr(MCTS, other)))
         super().__setattr__(name, value)
         if name in ("evaluator", "planes", "tactics"):  # The kept trees hold other answers.
             self._forest = _core.Forest()

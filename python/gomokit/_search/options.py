@@ -13,17 +13,12 @@ Check: TypeAlias = Callable[[str, Any], Any]
 
 class Option(Generic[_Value]):
     """A field of a dataclass. Where its `default` is `None`, `usual` says what that stands for
-    given the other options. With `method`, only that method may change it."""
+    given the other options."""
 
     def __init__(
-        self,
-        default: _Value,
-        check: Check,
-        usual: Callable[[Any], Any] | None = None,
-        *,
-        method: str | None = None,
+        self, default: _Value, check: Check, usual: Callable[[Any], Any] | None = None
     ) -> None:
-        self._default, self._check, self._usual, self._method = default, check, usual, method
+        self._default, self._check, self._usual = default, check, usual
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -37,12 +32,7 @@ class Option(Generic[_Value]):
     def __set__(self, search: Any, value: _Value) -> None:
         if value is not None or self._default is not None:
             value = self._check(self._name, value)
-        self.check_method(search.method if self._method else "", value)
         vars(search)[self._name] = value
-
-    def check_method(self, method: str, value: _Value) -> None:
-        if self._method not in (None, method) and value != self._default:
-            raise ValueError(f"{self._name} is for method={self._method!r}, not {method!r}")
 
 
 def count(most: int = 2**62) -> Check:
