@@ -15,8 +15,8 @@ class RecordError(ValueError):
     """A record that cannot be read or written. `path` and `line` say where, if they are known."""
 
     def __init__(self, reason: str, path: str | None = None, line: int | None = None) -> None:
-        self.reason = printable(str(reason))
-        self.path = path and printable(str(path))
+        self.reason = for_terminal(str(reason))
+        self.path = path and for_terminal(str(path))
         super().__init__(self.reason)
         self.line = line
 
@@ -30,10 +30,10 @@ class NotGamesError(RecordError):
 
 
 def warn(message: object) -> None:
-    logging.getLogger("gomokit").warning("%s", printable(str(message)))
+    logging.getLogger("gomokit").warning("%s", for_terminal(str(message)))
 
 
-def printable(text: str) -> str:
+def for_terminal(text: str) -> str:
     """`text` with escapes such as \\x1b in the place of what a terminal would act on."""
     if text.isprintable():
         return text

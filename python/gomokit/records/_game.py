@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from gomokit._core import Board, IllegalMoveError
 from gomokit._support.stored import stored
-from gomokit.records._error import RecordError, printable
+from gomokit.records._error import RecordError, for_terminal
 from gomokit.records._notation import PASS, empty_board, move_names, typed_moves
 from gomokit.records._results import CLOSINGS, OPPONENT, RESIGNATION, Result, result_of
 from gomokit.records._turns import mover_after
@@ -95,7 +95,7 @@ class Game:
         if (start := self.start) is not None:
             vars(self)["start"] = stored_start(_fitting_start(start, rule, board), rule)
         vars(self)["comments"] = _checked_comments(self.comments, len(moves))
-        vars(self)["source"] = self.source and printable(str(self.source))
+        vars(self)["source"] = self.source and for_terminal(str(self.source))
         if closing:
             self._close(closing)
 

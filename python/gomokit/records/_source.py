@@ -11,7 +11,7 @@ from typing import IO, TypeAlias, TypeVar, cast
 
 from gomokit._core import Board
 from gomokit.records._decoding import decoded
-from gomokit.records._error import RecordError, excerpt, printable, warn
+from gomokit.records._error import RecordError, excerpt, for_terminal, warn
 from gomokit.records._game import Game
 from gomokit.records._limits import check_count, check_file_size
 from gomokit.records._notation import check_length, empty_board, rule_named
@@ -160,7 +160,7 @@ class Source:
     @property
     def place(self) -> str:
         """The file, and the line of the record that is being read."""
-        return printable(f"{self.name}, line {self._line}" if self._line else self.name)
+        return for_terminal(f"{self.name}, line {self._line}" if self._line else self.name)
 
     def game(
         self,
