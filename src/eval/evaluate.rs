@@ -17,7 +17,7 @@ pub fn evaluate(position: Position<'_>, network: Option<&Network>) -> Result<f32
     if !rule.has_shapes() {
         return Ok(short_rows::value(position));
     }
-    let network = network.unwrap_or_else(|| Network::built_in(rule));
+    let network = Network::or_built_in(network, rule);
     Ok(forced_result(position)
         .unwrap_or_else(|| Evaluation::new(position, network).judge().value()))
 }

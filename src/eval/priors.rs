@@ -28,7 +28,7 @@ pub fn logits_and_value(
         short_rows::write_logits(position, open, logits);
         return short_rows::value(position);
     }
-    let network = network.unwrap_or_else(|| Network::built_in(position.rule));
+    let network = Network::or_built_in(network, position.rule);
     Evaluation::new(position, network).write_logits(open, logits).value()
 }
 
@@ -51,7 +51,7 @@ pub fn priors(
     };
     let points = urgent.unwrap_or_else(|| position.open_points());
     if position.rule.has_shapes() {
-        let network = network.unwrap_or_else(|| Network::built_in(position.rule));
+        let network = Network::or_built_in(network, position.rule);
         let evaluation = &mut Evaluation::new(position, network);
         evaluation.write_logits(&points, out);
         if !matches!(tactics, Tactics::Win(_)) && !position.stones.is_empty() {

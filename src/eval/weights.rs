@@ -47,6 +47,10 @@ impl Network {
         ALL[rule as usize]
             .get_or_init(|| Self::new(&Parts::read(None, rule).expect("the built-in weights fit")))
     }
+
+    pub fn or_built_in(network: Option<&Self>, rule: Rule) -> &Self {
+        network.unwrap_or_else(|| Self::built_in(rule))
+    }
 }
 
 impl Parts {

@@ -28,7 +28,7 @@ pub fn deepen(
         Some(table) => table,
         None => &Table::for_nodes(nodes),
     };
-    let network = request.network.unwrap_or_else(|| Network::built_in(board.rule()));
+    let network = Network::or_built_in(request.network, board.rule());
     let help = |number, budget: &mut Budget| {
         help(Search::new(board.position(), network, table, budget), board, points, request, number);
     };

@@ -12,9 +12,10 @@ impl Tree {
     pub fn search_natively(&mut self, network: Option<&Network>, mut pause: impl FnMut() -> bool) {
         let (area, tactics) = (self.board.size().area(), self.options.tactics);
         let position = self.board.position();
-        let mut evaluation = position.rule.has_shapes().then(|| {
-            Evaluation::new(position, network.unwrap_or_else(|| Network::built_in(position.rule)))
-        });
+        let mut evaluation = position
+            .rule
+            .has_shapes()
+            .then(|| Evaluation::new(position, Network::or_built_in(network, position.rule)));
         let mut answers = Arc::<Evaluations>::default();
         while !(self.is_done() || self.root.is_some() && pause()) {
             self.advance();
