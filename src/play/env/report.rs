@@ -18,7 +18,7 @@ pub struct Report<'a, T> {
 }
 
 /// A [`Report`] but for its planes, so that the kernel is compiled for one type of those.
-struct Others<'a> {
+struct WithoutPlanes<'a> {
     masks: &'a mut [i8],
     movers: &'a mut [i8],
     rewards: &'a mut [f32],
@@ -57,17 +57,17 @@ impl<T: PlaneCell> Report<'_, T> {
         let planes = planes.into_slice().expect("the rows are in order");
         let masks = masks.into_slice().expect("the rows are in order");
         truncated.fill(false);
-        let mut others = Others { masks, movers, rewards, terminated, truncated };
+        let mut rest = WithoutPlanes { masks, movers, rewards, terminated, truncated };
         let (width, mut any_forfeit) =
             (options.planes.count() * options.setting.size.area(), false);
         T::write_rows(planes, width, Destination::Cache, &mut |first, planes| {
-            any_forfeit |= others.fill(options, games, actions, restart, (first, planes));
+            any_forfeit |= rest.fill(options, games, actions, restart, (first, planes));
         });
         any_forfeit
     }
 }
 
-impl Others<'_> {
+impl WithoutPlanes<'_> {
     /// [`Report::fill`] for as many games from number `first` on as have `planes`.
     fn fill(
         &mut self,
