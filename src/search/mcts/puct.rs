@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use libm::{cos, exp, log};
 
-use super::node::{Child, Node, best};
+use super::node::{Child, Node};
 use crate::grid::Point;
 use crate::runtime::Rng;
 
@@ -27,26 +27,28 @@ impl Puct {
     /// `None` if every move waits for the evaluator.
     pub fn select(&self, node: &Node, is_root: bool) -> Option<Point> {
         let (reach, may_force) = (self.reach(node), is_root && self.forced_playouts > 0.0);
-        let tried = node.visited().map(|child| {
-            let (visits, pending) = (child.node.visits, child.node.pending);
-            let bonus = reach * child.prior / (1 + visits + pending) as f32;
-            // A pending visit counts as a loss, so that the next goes elsewhere.
-            let value = child.node.value_for(node.mover);
-            let value = value - (value + 1.0) * pending as f32 / (visits + pending) as f32;
-            let score = match child.node.result_for(node.mover) {
-                Some(-1.0) => f32::MIN,
-                _ if may_force && ((visits + pending) as f32) < self.forced(node, child) => {
-                    f32::MAX
-                }
-                _ => value + bonus,
-            };
-            (child.point, score)
-        });
+        // A proven loss is not worth a visit just because the other moves are busy.
+        let (mut chosen, mut highest) = (None, f32::MIN);
+        for child in node.visited().filter(|child| child.node.result_for(node.mover) != Some(-1.0))
+        {
+            let (pending, begun) = (child.node.pending, child.node.visits + child.node.pending);
+            if may_force && (begun as f32) < self.forced(node, child) {
+                return Some(child.point);
+            }
+            let mut value = child.node.value_for(node.mover);
+            if pending > 0 {
+                // A pending visit counts as a loss, so that the next goes elsewhere.
+                value -= (value + 1.0) * pending as f32 / begun as f32;
+            }
+            let score = value + reach * child.prior / (1 + begun) as f32;
+            if score > highest {
+                (chosen, highest) = (Some(child.point), score);
+            }
+        }
         let reduction = FIRST_PLAY_REDUCTION * (1.0 - node.untried.sum).max(0.0).sqrt();
         let guess = self.first_play.unwrap_or(node.value_for(node.mover) - reduction);
-        let untried = node.untried.best.map(|(point, prior)| (point, guess + reach * prior));
-        // A proven loss is not worth a visit just because the other moves are busy.
-        best(tried.chain(untried).filter(|&(_, score)| score > f32::MIN))
+        let untried = node.untried.best.filter(|(_, prior)| guess + reach * prior > highest);
+        untried.map(|(point, _)| point).or(chosen)
     }
 
     /// A root move's visits in the policy to learn: without the forced ones that PUCT would not have
