@@ -90,7 +90,11 @@ impl Group {
         let nanos = run.series.players.iter().map(|player| nanos(player)).sum();
         let workers = run.workers.for_work(self.slots.len(), nanos);
         let advance = |slots: &mut [Slot]| {
-            slots.iter_mut().for_each(|slot| slot.advance(run, &round));
+            for index in 0..slots.len() {
+                slots.get(index + 2).inspect(|soon| soon.prefetch());
+                slots.get(index + 1).and_then(Slot::tree).inspect(|next| next.prefetch());
+                slots[index].advance(run, &round);
+            }
             Ok::<_, Infallible>(())
         };
         // Asking lets the calling thread notice an interrupt, and tell the others.

@@ -8,7 +8,7 @@ use crate::grid::{Point, Size};
 use crate::play::agents::{Kind, Player, move_seed};
 use crate::play::opening::Opening;
 use crate::play::samples::Labels;
-use crate::runtime::{child_seed, lock, seeded};
+use crate::runtime::{child_seed, lock, prefetch, seeded};
 use crate::search;
 use crate::search::mcts::{Evaluator, Tree};
 
@@ -71,6 +71,10 @@ impl Slot {
         self.game
             .as_ref()
             .is_some_and(|game| matches!(game.stage, Stage::Waiting(one) if one == host))
+    }
+
+    pub fn prefetch(&self) {
+        self.game.as_deref().inspect(|&game| prefetch(game, 1));
     }
 
     pub fn tree(&self) -> Option<&Tree> {

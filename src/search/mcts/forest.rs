@@ -104,7 +104,9 @@ impl Growth<'_> {
             let nanos = request.evaluator.nanos(request.options, request.size);
             let team = workers.for_work(growing.len(), nanos);
             let grow = |trees: &mut [(&mut Tree, usize)]| {
-                for (tree, first) in trees {
+                for index in 0..trees.len() {
+                    trees.get(index + 1).inspect(|(next, _)| next.prefetch());
+                    let (tree, first) = &mut trees[index];
                     tree.back_up(&answers, *first);
                     tree.note_time(share);
                     tree.advance();

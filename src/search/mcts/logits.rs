@@ -9,6 +9,7 @@ use super::node::Node;
 use super::priors::Priors;
 use super::tree::Leaf;
 use crate::grid::{Bits, Size, Symmetry};
+use crate::runtime::prefetch;
 
 #[derive(Default)]
 pub struct LogitStore {
@@ -49,6 +50,12 @@ impl LogitStore {
         };
         self.slots.push(Place { batch, start, open: leaf.open, view: leaf.view });
         self.slots.len() as u32 - 1
+    }
+
+    /// Hints that [`Self::put`] comes soon.
+    pub fn prefetch(&self) {
+        prefetch(self.slots.as_ptr_range().end, 1);
+        prefetch(self.free.as_ptr_range().end.wrapping_sub(1), 1);
     }
 
     fn copy(&mut self, logits: &[f32]) -> usize {

@@ -18,6 +18,8 @@ use crate::game::Board;
 use crate::grid::{Bits, Point, Symmetry};
 use crate::runtime::{Rng, prefetch, seeded};
 
+const PREFETCHED_CHILDREN: usize = 16;
+
 #[derive(Debug, Clone, Copy)]
 pub enum Method {
     Gumbel(Gumbel),
@@ -239,11 +241,22 @@ impl Tree {
         }
     }
 
+    /// Hints that [`Self::back_up`] comes soon. Other trees have driven this one out of the caches.
+    pub fn prefetch(&self) {
+        prefetch(self.leaves.as_ptr(), self.leaves().len());
+        if let Some(Node { children, .. }) = &self.root {
+            prefetch(children.as_ptr(), children.len().min(PREFETCHED_CHILDREN));
+        }
+        self.store.prefetch();
+    }
+
     /// Takes the evaluator's answers for the leaves, which begin at row `first`.
     pub fn back_up(&mut self, answers: &Arc<Evaluations>, first: usize) {
         let (waiting, ahead) = (take(&mut self.waiting), take(&mut self.ahead));
-        // Other trees have driven the leaves out of the caches.
-        prefetch(self.leaves.as_ptr(), waiting + ahead);
+        for leaf in &self.leaves[..waiting + ahead] {
+            prefetch(leaf.path.as_ptr(), 1);
+            prefetch(leaf.board.moves().as_ptr(), leaf.board.moves().len());
+        }
         for (index, row) in (first..first + waiting + ahead).enumerate() {
             let leaf @ Leaf { path, board, .. } = &self.leaves[index];
             let slot = self.store.put(answers, row, waiting + ahead == 1, leaf);
