@@ -24,9 +24,10 @@ from gomokit.torch import LineNetwork
 
 # The rule and size of each part of a round, in turn. The network serves every other size too.
 SETTINGS = [
-    *[("freestyle", 15), ("renju", 15), ("caro", 15), ("freestyle", 20), ("renju", 15)],
-    *[("connect6", 19), ("standard", 15), ("renju", 15), ("freestyle", 15), ("freestyle", 10)],
-    *[("renju", 15), ("freestyle", 15), ("connect6", 13), ("renju", 11), ("freestyle", 15)],
+    *[("freestyle", 15), ("renju", 15), ("caro", 15), ("freestyle", 20), ("standard", 15)],
+    *[("renju", 15), ("connect6", 19), ("caro", 15), ("freestyle", 15), ("renju", 11)],
+    *[("freestyle", 15), ("renju", 15), ("caro", 15), ("standard", 15), ("freestyle", 10)],
+    *[("renju", 15), ("connect6", 13), ("caro", 20), ("freestyle", 15)],
 ]
 FAMILIES = [["freestyle", "standard", "renju", "caro"], ["connect6"]]
 DEVICE = (
@@ -35,16 +36,16 @@ DEVICE = (
 
 
 def play_round(options: argparse.Namespace, number: int, weights: Path | None) -> None:
-    engine = gk.agents.Engine(options.nodes, weights=weights)
     with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
         jobs = []
         for part, (rule, size) in enumerate(islice(cycle(SETTINGS), options.parts)):
             path = options.folder / str(number) / f"{rule}-{size}-{part}"
             if not any(path.glob("*.parquet")):
                 seed = [options.seed, number, part]
-                jobs.append(pool.submit(play, path, engine, rule, size, options.games, seed))
-        for job in jobs:
-            job.result()
+                job = path, weights, options.nodes, rule, size, options.games, seed
+                jobs.append(pool.submit(play, *job))
+        for started in jobs:
+            started.result()
 
 
 def learn_round(options: argparse.Namespace, number: int, weights: Path | None) -> None:
@@ -71,11 +72,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=3, help="counting those in the folder")
-    parser.add_argument("--parts", type=int, default=120, help="in each round")
-    parser.add_argument("--games", type=int, default=500, help="in each part")
-    parser.add_argument("--nodes", type=int, default=300, help="for each position")
+    parser.add_argument("--parts", type=int, default=76, help="in each round")
+    parser.add_argument("--games", type=int, default=200, help="in each part")
+    parser.add_argument("--nodes", type=int, default=2000, help="for each position of a game")
     parser.add_argument("--passes", type=float, default=2, help="over the games, in each round")
-    parser.add_argument("--rate", type=float, default=0.005, help="the highest learning rate")
+    parser.add_argument("--rate", type=float, default=0.004, help="the highest learning rate")
     parser.add_argument("--workers", type=int, help="by default one for each core")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -15,8 +15,10 @@ from gomokit.torch import LineNetwork
 
 BATCH = 1024
 # The weights of the four losses, and in that of the score for searches, of the decided positions.
-LOSS_WEIGHTS = (0.12, 1.0, 1.5, 0.05)
+LOSS_WEIGHTS = (0.3, 1.0, 6.0, 0.05)
 DECIDED, DECIDED_WEIGHT = 0.95, 0.7
+# Quickly searched branches are what a search sees, but the policy and `evaluate` serve games too.
+QUICK_POLICY_WEIGHT, QUICK_VALUE_WEIGHT = 0.25, 0.1
 WARM_UP_STEPS, WEIGHT_DECAY = 200, 0.01
 # Rounding makes the tables jump from step to step. At the end they rest, and the layers settle.
 SETTLING_SHARE = 0.02
@@ -26,24 +28,29 @@ ROUNDED = ("kinds", "lines", "knights", "thresholds")
 def losses(network: LineNetwork, batch: Batch) -> Tensor:
     """Those of the policy, the score for searches, that for `evaluate`, and the doubts."""
     device = network.kinds.device
-    planes, legal, policy, _, values, targets = (torch.as_tensor(a, device=device) for a in batch)
+    tensors = (torch.as_tensor(array, device=device) for array in batch)
+    planes, legal, policy, _, values, targets, is_quick = tensors
     logits, scores = network.logits_and_scores(planes)
     # Where every move loses, none is worth learning.
+    weights = (values > -1) * torch.where(is_quick, QUICK_POLICY_WEIGHT, 1.0)
     of_moves = cross_entropy(logits.masked_fill(~legal, -1e4), policy, reduction="none")
+    choosing = (of_moves * weights).mean()
     weights = torch.where(values.abs() > DECIDED, DECIDED_WEIGHT, 1.0)
     searching = binary_cross_entropy_with_logits(2 * scores[:, 0], (1 + targets) / 2, weights)
     # Guessing at forced wins helps a search, but makes the values of open games overconfident.
-    calibrated = ((scores[:, 1].tanh() - targets) ** 2 * (1.01 - targets**2)).mean()
+    weights = (1.01 - targets**2) * torch.where(is_quick, QUICK_VALUE_WEIGHT, 1.0)
+    calibrated = ((scores[:, 1].tanh() - targets) ** 2 * weights).mean()
     # How far the search raised and lowered the score, each as if exponentially distributed.
     guesses, doubts = scores[:, :1].detach(), scores[:, 2:]
     change = values[:, None].clamp(-0.995, 0.995).atanh() - guesses
     changes = torch.cat([change, -change], 1).clamp(0.02, 1) / 0.2
     doubting = ((doubts + changes * (-doubts).exp()) * (guesses.abs() < 1.5)).mean()
-    return torch.stack([(of_moves * (values > -1)).mean(), searching, calibrated, doubting])
+    return torch.stack([choosing, searching, calibrated, doubting])
 
 
 def endless(data: gk.Dataset, seed: int) -> Iterator[Batch]:
-    batches = data.batches(BATCH, seed=seed, extras=["target"], drop_last=len(data) > BATCH)
+    extras = ["target", "is_quick"]
+    batches = data.batches(BATCH, seed=seed, extras=extras, drop_last=len(data) > BATCH)
     while True:
         yield from batches
 
