@@ -99,10 +99,6 @@ impl Node {
     }
 
     pub fn child_mut(&mut self, point: Point) -> Option<&mut Child> {
-        // Most moves without a child are this one, which spares them a look at every child.
-        if self.untried.best.is_some_and(|(likeliest, _)| likeliest == point) {
-            return None;
-        }
         self.children.iter_mut().find(|child| child.point == point)
     }
 
