@@ -39,7 +39,7 @@ pub struct Memory(pub Arc<Table>);
 impl Memory {
     #[new]
     fn new() -> Self {
-        Self(Arc::new(Table::for_nodes(u64::MAX)))
+        Self(Arc::new(Table::lasting()))
     }
 }
 

@@ -1,12 +1,13 @@
 //! The transposition table: what earlier visits learned about a position.
 
+use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::alphabeta::WIN;
 use super::tuning::PLY;
 use crate::eval::{Doubt, Guess, MOST_SCORE};
 use crate::grid::{Point, Size};
-use crate::runtime::prefetch;
+use crate::runtime::{prefer_huge_pages, prefetch};
 
 /// With 32 bytes a bucket, a table takes at most 16 MB.
 const MOST_BUCKETS: u64 = 1 << 19;
@@ -114,8 +115,26 @@ impl Bound {
 impl Table {
     pub fn for_nodes(nodes: u64) -> Self {
         let buckets = (nodes / 4).clamp(LEAST_BUCKETS, MOST_BUCKETS).next_power_of_two() as usize;
-        let words: Vec<_> = vec![0; 4 * buckets + 3].into_iter().map(AtomicU64::new).collect();
-        Self { start: words.as_ptr().addr().wrapping_neg() % 32 / 8, words, buckets }
+        Self::in_words(vec![0; 4 * buckets + 3].into_iter().map(AtomicU64::new).collect())
+    }
+
+    /// The largest table, for many searches. Its pages are all mapped now: a short search would
+    /// meet a new one at nearly every node, and spend most of its time on that.
+    pub fn lasting() -> Self {
+        let length = 4 * MOST_BUCKETS as usize + 3;
+        let mut words = Vec::with_capacity(length);
+        prefer_huge_pages(words.spare_capacity_mut());
+        // The compiler would otherwise ask for zeroed memory, and write nothing.
+        black_box(&mut words).resize_with(length, AtomicU64::default);
+        Self::in_words(words)
+    }
+
+    fn in_words(words: Vec<AtomicU64>) -> Self {
+        Self {
+            start: words.as_ptr().addr().wrapping_neg() % 32 / 8,
+            buckets: words.len() / 4,
+            words,
+        }
     }
 
     #[inline(always)]
