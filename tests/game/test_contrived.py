@@ -15,10 +15,10 @@ def stripes(size, across):
 @pytest.mark.parametrize("mover", ["black", "white"])
 def test_the_recursion_counts_against_a_budget(across, mover):
     board = gk.Board.from_array(stripes(26, across).astype(int), mover, "renju")
-    found = gk.analyse(board, nodes=1000)
+    found = gk.analyse(board, nodes=10_000)
     assert board.legal_mask()[board.action(found.best)]
-    assert found.nodes == 1000
-    assert found.depth <= 1
+    assert found.nodes == 10_000
+    assert found.depth == gk.analyse(board, nodes=100).depth
 
 
 def test_a_budget_does_not_pay_for_earlier_work():
