@@ -1,4 +1,4 @@
-//! Large blocks of memory that are read at random.
+//! The pages of large blocks of memory.
 
 use std::mem::MaybeUninit;
 

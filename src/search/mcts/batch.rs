@@ -6,7 +6,7 @@ use super::tree::{Leaf, Tree};
 use crate::grid::floats::{Destination, PlaneCell};
 use crate::grid::{Size, with_simd};
 use crate::patterns::Planes;
-use crate::runtime::{InvalidInput, OutOfMemory, Workers, lock, prefetch};
+use crate::runtime::{InvalidInput, OutOfMemory, Workers, lock, prefer_huge_pages, prefetch};
 
 /// A larger batch would not stay in the caches until it is read, and would drive the trees out.
 const MOST_CACHED_BYTES: usize = 2 << 20;
@@ -76,10 +76,14 @@ fn write<T: PlaneCell>(
     cells: &mut Vec<T>,
 ) -> Result<(), OutOfMemory> {
     let width = planes.count() * size.area();
-    if let Some(lacking) = (leaves.len() * width).checked_sub(cells.len()) {
-        cells.try_reserve_exact(lacking).map_err(|_| OutOfMemory)?;
-        cells.resize(leaves.len() * width, T::default());
+    if cells.capacity() < leaves.len() * width {
+        // Batches grow a few rows at a time, and what they held need not be moved.
+        *cells = Vec::new();
+        let room = leaves.len().next_power_of_two() * width;
+        cells.try_reserve_exact(room).map_err(|_| OutOfMemory)?;
+        prefer_huge_pages(cells.spare_capacity_mut());
     }
+    cells.resize(cells.len().max(leaves.len() * width), T::default());
     // The buffer may be longer, from an earlier batch.
     let cells = &mut cells[..leaves.len() * width];
     let is_large = size_of_val(cells) > MOST_CACHED_BYTES;
