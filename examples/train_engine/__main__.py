@@ -7,7 +7,6 @@ learns from all the games in the folder. A second run in the folder goes on from
 from __future__ import annotations
 
 import argparse
-from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
@@ -18,6 +17,7 @@ import torch
 from fit import fit
 from safetensors.numpy import load_file, save_file
 from selfplay import play
+from tqdm import tqdm
 
 import gomokit as gk
 from gomokit.torch import LineNetwork
@@ -36,16 +36,17 @@ DEVICE = (
 
 
 def play_round(options: argparse.Namespace, number: int, weights: Path | None) -> None:
-    with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
-        jobs = []
-        for part, (rule, size) in enumerate(islice(cycle(SETTINGS), options.parts)):
-            path = options.folder / str(number) / f"{rule}-{size}-{part}"
-            if not any(path.glob("*.parquet")):
-                seed = [options.seed, number, part]
-                job = path, weights, options.nodes, rule, size, options.games, seed
-                jobs.append(pool.submit(play, *job))
-        for started in jobs:
-            started.result()
+    jobs = []
+    for part, (rule, size) in enumerate(islice(cycle(SETTINGS), options.parts)):
+        path = options.folder / str(number) / f"{rule}-{size}-{part}"
+        if not any(path.glob("*.parquet")):
+            seed = [options.seed, number, part]
+            jobs.append((path, weights, options.nodes, rule, size, options.games, seed))
+    # Unlike an executor, a pool ends its workers at once on Ctrl-C or an error.
+    with get_context("spawn").Pool(options.workers) as pool:
+        started = [pool.apply_async(play, job) for job in jobs]
+        for one in tqdm(started, f"playing round {number}", unit="part"):
+            one.get()
 
 
 def learn_round(options: argparse.Namespace, number: int, weights: Path | None) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from tqdm import tqdm
 
 import gomokit as gk
 from gomokit.data import Batch
@@ -75,7 +76,7 @@ def fit(
     streams = [endless(data, int(rng.integers(2**63))) for data in parts]
     counts = [np.ceil(passes * len(data) / BATCH).astype(int) for data in parts]
     places, history = rng.permutation(np.arange(len(parts)).repeat(counts)), []
-    for step, place in enumerate(places):
+    for step, place in enumerate(tqdm(places, "learning", unit="step")):
         progress = step / len(places)
         optimizer.param_groups[0]["lr"] = rate * min(1, (step + 1) / WARM_UP_STEPS) * (1 - progress)
         found = losses(networks[parts[place].rule], next(streams[place]))

@@ -1,5 +1,6 @@
 """The script that trains the engine's network."""
 
+import signal
 import subprocess
 import sys
 from importlib import import_module
@@ -40,3 +41,19 @@ def test_the_script_goes_on_from_its_folder(tmp_path):
         board = gk.Board("h8 i9 j8", rule)
         change = abs(gk.priors(board, weights=tmp_path / "1.safetensors") - gk.priors(board)).sum()
         assert 0 < change < 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGINT to send")
+def test_ctrl_c_does_not_wait_for_the_round(tmp_path):
+    command = [sys.executable, SCRIPT, tmp_path, "--workers=1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as script:
+        try:
+            seen = b""
+            while b"playing round 0" not in seen:
+                assert script.poll() is None, seen
+                seen += script.stderr.read1()
+            script.send_signal(signal.SIGINT)
+            # The workers share this pipe, so it closes only when they have ended too.
+            assert b"KeyboardInterrupt" in script.communicate(timeout=60)[1]
+        finally:
+            script.kill()
