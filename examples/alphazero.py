@@ -136,8 +136,6 @@ def main() -> None:
         print(report, flush=True)
         options.folder.mkdir(parents=True, exist_ok=True)
         torch.save(network.state_dict(), options.folder / f"minute-{minutes:.1f}.pt")
-        if isinstance(network, LineNetwork):  # For `weights=`, which needs no PyTorch.
-            network.save(options.folder / "weights.safetensors")
 
     test()
     while minutes < options.minutes:
@@ -160,6 +158,8 @@ def main() -> None:
         state = network.state_dict(), optimizer.state_dict(), rounds, minutes
         torch.save(state, unfinished := checkpoint.with_suffix(".partial"))
         unfinished.replace(checkpoint)
+        if isinstance(network, LineNetwork):  # For `weights=`, which needs no PyTorch.
+            network.save(options.folder / "weights.safetensors")
         for path in paths[-WINDOW_ROUNDS : 1 - WINDOW_ROUNDS]:
             shutil.rmtree(path)
         between_tests = options.minutes / max(1, options.tests)
