@@ -19,6 +19,9 @@ class Clocked:
         self._agent: Any = Engine(seconds=1e6) if player == "engine" else player
         self._asked = as_agent(self._agent)
         self.knows_swap2 = isinstance(self._agent, Engine)
+        if isinstance(self._agent, Engine):  # Its table is made now, not on the first move's clock.
+            with self._limited(None, 1):
+                self._agent._native()
 
     def move(self, board: Board, game: int, nodes: int | None, seconds: float) -> int:
         check_playable(board)
